@@ -1,0 +1,1 @@
+"""Long mathematical research with language models, over a checked proof graph."""

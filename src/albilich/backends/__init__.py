@@ -1,0 +1,1 @@
+"""The ways to put a task to a model."""

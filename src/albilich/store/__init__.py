@@ -1,0 +1,1 @@
+"""The run file: an append-only event log in SQLite."""
