@@ -1,0 +1,1 @@
+"""The instruments for the literature: documents, their library, quotations and outside search."""
