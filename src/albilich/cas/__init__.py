@@ -1,0 +1,1 @@
+"""Computer algebra: code that a model wrote, run in a sandbox and under caps. Start from `runner`."""

@@ -1,0 +1,117 @@
+"""One computation: a backend's driver in a sandbox, from its start to the text that a model reads."""
+
+import re
+import signal
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from albilich.cas.backends import READY
+from albilich.cas.installs import Install
+from albilich.cas.process import DISK_MB, PROCESSES, THREADS, End, Process
+from albilich.cas.records import Limits, Outcome, State
+from albilich.cas.sandbox import JOB, Sandbox
+
+START_SECONDS = 120
+_START_BYTES = 100_000
+_READY = re.compile(rb"%s (.*)\n" % READY.encode())
+_PACKAGES = ".packages"
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONPATH": _PACKAGES,
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "TERM": "dumb",
+    "TZ": "UTC",
+    # A thread for each core would make the memory needed, and some rounding, depend on the machine.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "GC_NPROCS": "1",
+}
+_STATES: dict[End, State] = {"time": "timeout", "cancelled": "cancelled"}
+
+
+class Job:
+    """Starts the backend at once. The code may come much later, and there is only ever one piece."""
+
+    def __init__(self, sandbox: Sandbox, install: Install, memory_mb: int) -> None:
+        backend = install.backend
+        self._install = install
+        files: dict[str, bytes | Path] = {f"{_PACKAGES}/{path.name}": path for path in install.packages}
+        files[f"start.{backend.suffix}"] = backend.driver.encode()
+        arguments = [word.replace("{memory}", str(memory_mb)) for word in backend.arguments]
+        self.process = Process(
+            sandbox,
+            [str(install.program), *arguments],
+            memory_mb=memory_mb,
+            readable=install.readable(),
+            environment={**_ENVIRONMENT, "PATH": f"{install.program.parent}:/usr/bin:/bin"},
+            files=files,
+        )
+
+    def run(self, code: bytes, limits: Limits, cancelled: Callable[[], bool]) -> Outcome:
+        version, seconds = "", 0.0
+        with self.process as process:
+            # Starting has its own allowance, so that a cold job has as long as a warm one.
+            end = process.wait(START_SECONDS, _START_BYTES, cancelled, until=_READY.search)
+            if ready := _READY.search(process.output):
+                version = ready[1].decode(errors="replace").strip()
+                process.output = process.output[ready.end() :]
+                (process.folder / f"job.{self._install.backend.suffix}").write_bytes(code + b"\n")
+                start = time.monotonic()
+                process.release(limits.seconds)
+                end = process.wait(limits.seconds, limits.output_bytes, cancelled)
+                seconds = time.monotonic() - start
+        output = self._clean(process.output[: limits.output_bytes].decode(errors="replace"))
+        state, remark = self._judge(end, output, limits)
+        if not ready and state != "cancelled":
+            why = f"it took over {START_SECONDS} s" if end == "time" else remark
+            state, remark = (
+                "error",
+                f"{self._install.backend.name} did not start" + (f": {why}" if why else ""),
+            )
+        if remark:
+            output += ("\n" if output and not output.endswith("\n") else "") + f"[{remark}]\n"
+        return Outcome(state, output, version, seconds)
+
+    def _judge(self, end: End, output: str, limits: Limits) -> tuple[State, str]:
+        backend, status = self._install.backend, self.process.status or 0
+        if end == "exited":
+            if status == 0 and not (backend.errors and re.search(backend.errors, output, re.MULTILINE)):
+                return "ok", ""
+            if re.search(backend.out_of_memory, output, re.MULTILINE):
+                end = "memory"
+            elif status == 128 + signal.SIGXFSZ or "File too large" in output:
+                end = "disk"
+            elif status - 128 in tuple(signal.Signals):
+                return "error", f"killed by {signal.Signals(status - 128).name}"
+            else:
+                return "error", "" if output.strip() else f"exit status {status}"
+        remarks = {
+            "cancelled": "cancelled",
+            "time": f"stopped at the time cap of {limits.seconds:g} s",
+            "output": f"stopped at the output cap of {limits.output_bytes} bytes",
+            "memory": f"stopped at the memory cap of {limits.memory_mb} MB",
+            "disk": f"stopped at the disk cap of {DISK_MB} MB",
+            "processes": f"stopped at the cap of {PROCESSES} processes or {THREADS} threads",
+        }
+        return _STATES.get(end, "error"), remarks[end]
+
+    def _clean(self, output: str) -> str:
+        """Take out what belongs to this machine or this run: paths and addresses."""
+        install = self._install
+        output = output.replace(str(self.process.folder), JOB)
+        names = {str(path): path.name for path in install.packages}
+        names |= {
+            str(install.program): install.backend.program,
+            str(install.prefix): "<prefix>",
+            "/usr": "<prefix>",
+        }
+        names.pop("/", None)
+        paths = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        output = re.sub(
+            rf"(?<![\w)])(?:\.\./)*(?:\.\.)?({paths})(?![\w-])", lambda path: names[path[1]], output
+        )
+        for pattern in (rf"{JOB}/{re.escape(_PACKAGES)}/", *install.backend.noise):
+            output = re.sub(pattern, "", output, flags=re.MULTILINE)
+        return re.sub(r"(?<= at 0x)[0-9a-f]{6,}|(?<= @0x)[0-9a-f]{6,}", "...", output)

@@ -1,0 +1,146 @@
+"""Run code in a computer algebra system. The machinery is imported only when something is run."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from albilich.cas.backends import BACKENDS, Backend
+from albilich.cas.installs import Install, chosen_program, locate
+from albilich.cas.records import Finding, Limits, Outcome, Survey
+from albilich.cas.sandbox import Sandbox, candidates
+from albilich.errors import AlbilichError
+
+if TYPE_CHECKING:
+    from albilich.cas.job import Job
+
+__all__ = ["Backend", "Cas", "Finding", "Limits", "Outcome", "Survey", "reproduces", "result_lines"]
+
+
+class Cas:
+    """Thread-safe. With `warm`, each backend that has been used keeps one fresh process waiting for a job."""
+
+    def __init__(self, programs: Mapping[str, str] = {}, *, sandbox: str = "auto", warm: bool = True) -> None:
+        self._programs = {_known(name).name: chosen_program(name, path) for name, path in programs.items()}
+        self._candidates = candidates(sandbox)
+        self._warm = warm
+        self._lock = threading.Condition()
+        self._probed: Sandbox | str | None = None
+        self._spares: dict[str, Job] = {}
+        self._running = 0
+        self._closed = False
+
+    def _locate(self, name: str) -> Install | None:
+        return locate(_known(name), self._programs.get(name))
+
+    def backends(self) -> dict[str, Backend]:
+        """The installed backends."""
+        return {name: backend for name, backend in BACKENDS.items() if self._locate(name)}
+
+    def _sandbox(self) -> Sandbox | str:
+        if not self._candidates:
+            return "Computer algebra is off: there is no sandbox for this system. On Windows, use WSL 2."
+        from albilich.cas.process import first_working
+
+        with self._lock:
+            if self._probed is None:
+                found = first_working(self._candidates)
+                off = f"Computer algebra is off, because no sandbox works here ({found})."
+                self._probed = off if isinstance(found, str) else found
+            return self._probed
+
+    def why_off(self) -> str | None:
+        """Why no code can be run here, if that is so."""
+        sandbox = self._sandbox()
+        return sandbox if isinstance(sandbox, str) else None
+
+    def run(
+        self, backend: str, code: str, limits: Limits, cancelled: Callable[[], bool] = lambda: False
+    ) -> Outcome:
+        """Run the code in a process of its own, and return when nothing of that is left."""
+        install = self._locate(backend)
+        if install is None:
+            installed = ", ".join(self.backends()) or "none"
+            raise AlbilichError(f"The backend {backend} is not installed. Installed: {installed}.")
+        try:
+            source = code.encode()
+        except UnicodeEncodeError as error:
+            raise AlbilichError(f"The code is not valid Unicode, at character {error.start}.") from None
+        return self._run(install, source, limits, cancelled, self._warm)
+
+    def _run(
+        self, install: Install, code: bytes, limits: Limits, cancelled: Callable[[], bool], warm: bool
+    ) -> Outcome:
+        sandbox, name = self._sandbox(), install.backend.name
+        if isinstance(sandbox, str):
+            raise AlbilichError(sandbox)
+        from albilich.cas.job import Job
+
+        with self._lock:
+            if self._closed:
+                raise AlbilichError("Computer algebra has been shut down.")
+            job = self._spares.pop(name, None)
+            self._running += 1
+        try:
+            if job and not (job.process.memory_mb == limits.memory_mb and job.process.alive()):
+                job.process.close()
+                job = None
+            job = job or Job(sandbox, install, limits.memory_mb)
+            outcome = job.run(code, limits, lambda: self._closed or cancelled())
+            # Only now, so that the next start does not compete with this job. The outcome stands without it.
+            with self._lock, suppress(OSError):
+                if warm and outcome.version and not self._closed and name not in self._spares:
+                    self._spares[name] = Job(sandbox, install, limits.memory_mb)
+            return outcome
+        except OSError as error:
+            raise AlbilichError(f"Cannot run {name}: {error}") from error
+        finally:
+            with self._lock:
+                self._running -= 1
+                self._lock.notify_all()
+
+    def survey(self) -> Survey:
+        """Start every installed backend, to learn its version and that it works in the sandbox."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        sandbox = self._sandbox()
+        with ThreadPoolExecutor() as pool:
+            findings = tuple(pool.map(self._examine, BACKENDS.values()))
+        return Survey(None if isinstance(sandbox, str) else sandbox.name, self.why_off(), findings)
+
+    def _examine(self, backend: Backend) -> Finding:
+        install = self._locate(backend.name)
+        if install is None:
+            return Finding(
+                backend.name, install=backend.install, install_without_root=backend.install_without_root
+            )
+        if self.why_off():  # even a version is asked for only in a sandbox
+            return Finding(backend.name, str(install.program))
+        outcome = self._run(install, b"", Limits(), lambda: False, warm=False)
+        problem = None if outcome.state == "ok" else outcome.output.strip()
+        return Finding(backend.name, str(install.program), outcome.version or None, problem)
+
+    def close(self) -> None:
+        """Cancel the running jobs, and return when no process is left."""
+        with self._lock:
+            self._closed = True
+            self._lock.wait_for(lambda: not self._running)
+            while self._spares:
+                self._spares.popitem()[1].process.close()
+
+
+def _known(name: str) -> Backend:
+    if name not in BACKENDS:
+        raise AlbilichError(f"There is no backend called {name!r}. The backends are {', '.join(BACKENDS)}.")
+    return BACKENDS[name]
+
+
+def result_lines(output: str) -> list[str]:
+    """The lines that a script declares as its result."""
+    return [line.rstrip() for line in output.split("\n") if line.startswith("RESULT")]
+
+
+def reproduces(first: str, second: str) -> bool:
+    """Whether two outputs agree: in their declared results if either has any, else in full."""
+    results = result_lines(first), result_lines(second)
+    return results[0] == results[1] if any(results) else first == second

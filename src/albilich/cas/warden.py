@@ -1,0 +1,132 @@
+"""The program that stays outside the sandbox, one for each job, and outlives whatever the job starts.
+
+The kernel's parent-death signal follows the thread that spawned a process and reaches only that one process.
+So the warden watches its own standard input instead, which ends when the parent does, however it died.
+
+    in:   a marshalled order; then a line with the seconds allowed, which releases the job; then anything
+          more, or the end, to stop it
+    out:  the exit status of the job, once none of its processes is left
+    err:  the job's output
+
+It runs as a script with no site-packages, and imports little, because every cold start waits for it.
+"""
+
+import marshal
+import os
+import resource
+import select
+import signal
+import sys
+import time
+
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, ADDR_NO_RANDOMIZE = 1, 36, 0x0040000
+LINUX = sys.platform == "linux"
+if LINUX:
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+
+
+def become(command: list[str], environment: dict[str, str], limits: dict[int, int], gate: int) -> None:
+    os.setpgid(0, 0)
+    os.dup2(gate, 0)
+    os.dup2(2, 1)
+    if LINUX:
+        libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        # Objects that hash by address would otherwise come out of a set in a new order on every run.
+        libc.personality(ADDR_NO_RANDOMIZE)
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    for kind, wanted in limits.items():
+        hard = resource.getrlimit(kind)[1]
+        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (limit, limit))
+    os.execve(command[0], command, environment)
+
+
+def watch(job: int, parent: int, gate: int, signals: int) -> int | None:
+    """The job's exit status, or None when it must be stopped."""
+    deadline = None
+    # A fork of the parent can hold our input open, hence the look at the parent itself.
+    while os.getppid() == parent and (deadline is None or time.monotonic() < deadline):
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            if ended[0] == job:
+                return os.waitstatus_to_exitcode(ended[1])
+        ready = select.select([0, signals], [], [], 0.5)[0]
+        if signals in ready and signal.SIGTERM in os.read(signals, 4096):
+            break
+        if 0 in ready:
+            seconds, newline, stop = os.read(0, 4096).partition(b"\n")
+            if stop or not newline:
+                break
+            # The parent keeps the time too, but it may be suspended.
+            deadline = time.monotonic() + float(seconds)
+            os.write(gate, b"\n")
+            os.close(gate)
+    return None
+
+
+def end(job: int) -> None:
+    """Kill the job's process group and wait for every descendant.
+
+    Landlock's filter lets nothing leave the group. Under bubblewrap the group holds the first process of the
+    PID namespace, and the rest die with that.
+    """
+    for kill in (os.killpg, os.kill):
+        try:
+            kill(job, signal.SIGKILL)
+            break
+        except OSError:
+            continue
+    try:
+        while True:
+            os.wait()
+    except ChildProcessError:
+        pass
+
+
+def remove(folder: str) -> None:
+    # These tools cope with any depth and follow no link. A job may have locked its own folders.
+    script = 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
+    os.execve("/bin/sh", ["sh", "-c", script, folder], {"PATH": "/usr/bin:/bin"})
+
+
+def main() -> None:
+    with open(0, "rb", buffering=0, closefd=False) as orders:
+        parent, folder, command, environment, limits = marshal.load(orders)
+    try:
+        if LINUX:
+            libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        signals, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+        for number in (signal.SIGCHLD, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        job_input, gate = os.pipe()
+        job = os.fork()
+        if job == 0:
+            try:
+                become(command, environment, limits, job_input)
+            except (OSError, ValueError) as error:
+                os.write(2, f"cannot start {command[0]}: {error}\n".encode())
+            finally:
+                os._exit(127)
+        try:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            os.write(1, b"%d\n" % job)
+            status = watch(job, parent, gate, signals)
+        finally:
+            end(job)
+        if status is not None:
+            os.write(1, b"%d\n" % status)
+        os.dup2(2, 1)
+        # The parent may want the job's files, so they stay until it lets go.
+        while status is not None and os.getppid() == parent:
+            if select.select([0], [], [], 0.5)[0] and not os.read(0, 4096).endswith(b"\n"):
+                break
+    finally:
+        remove(folder)
+
+
+if __name__ == "__main__":
+    main()
