@@ -1,0 +1,36 @@
+"""Who may add what. No role can write a status: there is no such object."""
+
+from albilich.kernel import objects as o
+
+PERSON = "person"
+HARNESS = "harness"
+CHECKING = ("strict_verifier", "counterexample_validator", "integration_verifier")
+
+_RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Note)
+
+AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
+    "researcher": _RESEARCH,
+    "adversary": (*_RESEARCH, o.Debt),
+    "literature": (o.Source, o.Quotation, o.Note),
+    "advisor": (o.Advice, o.Route, o.Definition, o.Claim, o.Note),
+    "strict_verifier": (o.Review, o.Debt, o.Note),
+    "counterexample_validator": (o.Review, o.Debt, o.Note),
+    "integration_verifier": (o.Integration, o.Debt, o.Note),
+    "writer": (o.Exposition,),
+    PERSON: (o.Root, o.Source, o.Debt, o.Steering, o.Setting),
+    HARNESS: (o.Computation, o.Result, o.Rerun, o.Debt, o.Lapse),
+}
+
+ROLES = tuple(role for role in AUTHORITY if role not in (PERSON, HARNESS))
+
+
+def reviewer_of(target: o.Object) -> str | None:
+    """The one role that may judge this object."""
+    match target:
+        case o.Inference(refutes=True):
+            return "counterexample_validator"
+        case o.Inference() | o.Source():
+            return "strict_verifier"
+        case o.Route():
+            return "integration_verifier"
+    return None

@@ -1,0 +1,210 @@
+"""The rules for each kind of object that a patch adds."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+
+from albilich.kernel import objects as o
+from albilich.kernel.authority import CHECKING, HARNESS, PERSON
+from albilich.kernel.events import Patch
+from albilich.kernel.state import State, wording
+from albilich.kernel.status import Status, withdrawn
+
+MAX_TEXT = 40_000
+"""The most that one reviewer is asked to check: nothing in a review packet is ever cut."""
+
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
+_NUMBERED = re.compile(
+    r"root|(inference|debt|review|integration|lapse|cas|result|rerun|quotation|note|exposition|advice"
+    r"|steering|setting|task|given)-\d+"
+)
+
+
+class Contents:
+    """Checks a patch's objects against the state and against each other."""
+
+    def __init__(self, state: State, patch: Patch) -> None:
+        self.state, self.patch = state, patch
+        self.new: dict[str, o.Object] = {item.id: item for item in patch.operations}
+        self.known: Mapping[str, o.Object] = ChainMap(self.new, state.objects)
+        self.seen: set[object] = set()
+
+    def faults(self) -> Iterator[str]:
+        for item in self.patch.operations:
+            yield from self._id(item)
+            yield from self._attached(item) if isinstance(item, o.Attached) else self._free(item)
+
+    def _again(self, *key: object) -> bool:
+        repeated = key in self.seen
+        self.seen.add(key)
+        return repeated
+
+    def _id(self, item: o.Object) -> Iterator[str]:
+        chosen = isinstance(item, o.Definition | o.Claim | o.Route | o.Source) and self.patch.role != PERSON
+        if not _ID.fullmatch(item.id):
+            yield f"{item.id[:90]!r} is not an id: use up to 80 letters, digits, '-', '_' and '.'"
+        elif chosen and _NUMBERED.fullmatch(item.id):
+            yield f"the id {item.id} is of a form that the harness keeps for itself"
+        elif item.id in self.state.objects or self._again("id", item.id):
+            yield f"the id {item.id} is taken: cite that object as it is, or choose another id"
+
+    def _free(self, item: o.Object) -> Iterator[str]:
+        match item:
+            case o.Root() if item.id != o.ROOT:
+                yield "a run has one root"
+            case o.Definition():
+                yield from self._statement(item.id, item.text)
+            case o.Source():
+                yield from self._statement(item.id, item.statement)
+            case o.Claim():
+                yield from self._statement(item.id, item.statement)
+                yield from self._supersession(item)
+            case o.Inference():
+                yield from self._inference(item)
+            case o.Route():
+                yield from self._route(item)
+            case o.Setting() if item.values.get("reviews", 1) < 1:
+                yield "a spine needs at least one review"
+
+    def _statement(self, id: str, text: str) -> Iterator[str]:
+        if not text.strip() or len(text) > MAX_TEXT:
+            yield f"{id}: the text must have 1 to {MAX_TEXT:,} characters"
+        # What a person grants is taken word for word.
+        for cited in o.citations(text) if self.patch.role != PERSON else ():
+            if not isinstance(self.known.get(cited), o.Definition):
+                yield f"{id}: [@{cited[:90]}] is not a definition, and a statement cites only definitions"
+
+    def _claim(self, where: str, literal: str) -> Iterator[str]:
+        """A claim that is built on must exist, and not have been lost while the task ran."""
+        state, claim = self.state, o.claim_of(literal)
+        if not isinstance(self.known.get(claim), o.Claim):
+            yield f"{where}: {claim[:90]} is not a claim"
+        elif claim in state.successor and state.born[state.successor[claim]] > self.patch.base:
+            yield f"{where}: while you worked, {claim} was superseded by {state.successor[claim]}"
+        elif literal == claim and self._refuted_since(claim):
+            yield f"{where}: while you worked, {claim} was refuted"
+
+    def _refuted_since(self, claim: str) -> bool:
+        state, refutation = self.state, o.NOT + claim
+        if self.patch.base == state.revision or not any(i.refutes for i in state.arguments.get(claim, ())):
+            return False
+        status = Status(state, [claim])
+        spine = status.spine(refutation) if refutation in status.proof else ()
+        return any(state.accepted[id] > self.patch.base for id in spine)
+
+    def _supersession(self, claim: o.Claim) -> Iterator[str]:
+        old = claim.supersedes
+        if old is None:
+            return
+        if not self.state.get(o.Claim, old):
+            yield f"{claim.id}: it supersedes {old[:90]}, which is not a claim on file"
+        elif old in self.state.successor or self._again("supersedes", old):
+            yield f"{claim.id}: {old} is already superseded"
+        elif old in Status(self.state, [old]).proof:
+            yield f"{claim.id}: {old} is verified, and cannot be superseded"
+
+    def _inference(self, item: o.Inference) -> Iterator[str]:
+        where = f"the argument {'against' if item.refutes else 'for'} {item.claim[:90]}"
+        yield from self._claim(where, item.conclusion)
+        if not item.argument.strip():
+            yield f"{where} is empty"
+        if len(item.argument) > MAX_TEXT:
+            yield f"{where} has over {MAX_TEXT:,} characters, too long to check: split it into lemmas"
+        for cited in o.citations(item.argument):
+            yield from self._citation(where, item, cited)
+        if isinstance(claim := self.known.get(item.claim), o.Claim):
+            statement, argument = wording(claim.statement), self._spelt_out(item)
+            on_file = (i for twin in self.state.twins.get(statement, ()) for i in self.state.arguments[twin])
+            same = [i.id for i in on_file if i.refutes == item.refutes and self._spelt_out(i) == argument]
+            if same or self._again(statement, item.refutes, argument):
+                yield f"{where} is already on file ({same[0] if same else 'in this reply'}): mend it first"
+
+    def _spelt_out(self, inference: o.Inference) -> str:
+        """The argument with statements in place of ids, so that renaming a lemma makes nothing new."""
+
+        def statement(match: re.Match[str]) -> str:
+            cited = self.known.get(o.claim_of(match[1]))
+            return (
+                f"[{match[1].startswith(o.NOT)} {cited.statement}]"
+                if isinstance(cited, o.Claim)
+                else match[0]
+            )
+
+        return wording(o.CITATION.sub(statement, inference.argument))
+
+    def _citation(self, where: str, inference: o.Inference, cited: str) -> Iterator[str]:
+        target = self.known.get(o.claim_of(cited))
+        if o.claim_of(cited) == inference.claim:
+            yield f"{where} cites that very claim: spell out the assumption (an induction hypothesis, say)"
+        elif target is None:
+            yield f"{where}: [@{cited[:90]}] names nothing on file or in this reply (one id to a bracket)"
+        elif isinstance(target, o.Claim) or cited.startswith(o.NOT):
+            yield from self._claim(where, cited)
+        elif isinstance(target, o.Computation):
+            results = self.state.on(cited, o.Result)
+            if not results or results[0].state != "ok":
+                yield f"{where}: {cited} did not end `ok`, so it cannot be cited"
+            elif results[0].size > MAX_TEXT:
+                yield f"{where}: {cited} printed over {MAX_TEXT:,} characters: cite a run that prints less"
+            elif any(not rerun.reproduced for rerun in self.state.on(cited, o.Rerun)):
+                yield f"{where}: {cited} gave another result when it was run again"
+        elif not isinstance(target, o.Definition | o.Source):
+            yield f"{where}: only a claim, a definition, a source or a computation can be cited, not {cited}"
+
+    def _route(self, route: o.Route) -> Iterator[str]:
+        yield from self._claim(route.id, route.conclusion)
+        if route.stance == "answers" or route.answer:
+            yield from self._statement(f"the answer of {route.id}", route.answer or "")
+        claim = self.known.get(route.conclusion)
+        twins = self.state.twins.get(wording(claim.statement), []) if isinstance(claim, o.Claim) else []
+        for other in self.state.all(o.Route):
+            refused = other.id in self.state.owed and other.conclusion in twins
+            if other.position == route.position and (other.conclusion == route.conclusion or refused):
+                yield f"{route.id} has the conclusion, stance and answer of {other.id}, which is on file"
+        if self._again(route.conclusion, route.position):
+            yield f"{route.id} repeats another route in this reply"
+
+    def _attached(self, item: o.Attached) -> Iterator[str]:
+        state, target = self.state, self.known.get(item.on)
+        if not isinstance(target, _subjects(item)):
+            kinds = " or ".join(kind.__name__.lower() for kind in _subjects(item))
+            yield f"{item.on[:90]} is not the id of any {kinds}"
+            return
+        match item:
+            case o.Debt() if self.patch.role not in (*CHECKING, HARNESS):
+                yield from self._challenge(target)
+            case o.Result() | o.Rerun() | o.Quotation():
+                if state.on(item.on, type(item)) or self._again(item.type, item.on):
+                    yield f"{item.on} already has its {item.type}"
+            case o.Lapse() if item.on not in state.integrations:
+                yield f"{item.on} is not in force"
+            case o.Advice(action="resume") if state.paused.get(item.on) == PERSON:
+                yield f"a person paused {item.on}, and only a person resumes it"
+            case o.Steering(action="grant" | "retract") if withdrawn(state, item.on):
+                yield f"{item.on} was rejected or retracted, which is final"
+
+    def _challenge(self, target: o.Object) -> Iterator[str]:
+        state = self.state
+        reviewed = isinstance(target, o.Source) or target.id in state.acceptors
+        if not reviewed or withdrawn(state, target.id):
+            yield f"only an accepted inference or a source can be challenged, and {target.id} is neither"
+        elif state.standing.get(target.id) == "granted" and self.patch.role != PERSON:
+            yield f"a person granted {target.id}: challenge the inference that misuses it"
+
+
+def _subjects(item: o.Attached) -> tuple[type[o.Object], ...]:
+    """What this kind of object can be attached to."""
+    match item:
+        case o.Result() | o.Rerun():
+            return (o.Computation,)
+        case o.Quotation() | o.Steering(action="grant"):
+            return (o.Source,)
+        case o.Steering(action="retract"):
+            return (o.Inference, o.Source)
+        case o.Steering(action="stop"):
+            return (o.Root,)
+        case o.Advice(action="pause" | "resume" | "prioritise" | "budget"):
+            return (o.Claim, o.Route)
+        case o.Advice() | o.Steering():
+            return (o.Claim, o.Route, o.Root)
+    return (o.Object,)

@@ -1,0 +1,201 @@
+"""The objects of the proof graph. All are frozen: a change is a new object."""
+
+import re
+from typing import Any, Literal
+
+from msgspec import Struct
+
+ROOT = "root"
+NOT = "not:"
+"""A *literal* is a claim's id, or this prefix and the id for the claim's negation."""
+
+Stance = Literal["proves", "disproves", "answers"]
+Relation = Literal["exact", "equivalent", "stronger", "weaker", "different"]
+DebtKind = Literal["error", "gap", "hypothesis", "undeclared", "source", "computation", "alignment"]
+JobState = Literal["ok", "error", "timeout", "cancelled"]
+WorkMode = Literal["think", "compute", "search"]
+
+# Anything in these brackets counts, so that a misspelt citation is refused and never passes for prose.
+CITATION = re.compile(r"\[@([^\[\]]*)\]")
+
+
+def citations(text: str) -> list[str]:
+    return list(dict.fromkeys(CITATION.findall(text)))
+
+
+def claim_of(literal: str) -> str:
+    return literal.removeprefix(NOT)
+
+
+def negation(literal: str) -> str:
+    return claim_of(literal) if literal.startswith(NOT) else NOT + literal
+
+
+class Object(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag=str.lower):
+    id: str
+
+    @property
+    def type(self) -> str:
+        return type(self).__name__.lower()
+
+
+class Root(Object, frozen=True):
+    """The problem. Often a question, so it is not a claim and is never cited."""
+
+    text: str
+
+
+class Definition(Object, frozen=True):
+    text: str
+
+
+class Claim(Object, frozen=True):
+    statement: str
+    supersedes: str | None = None
+
+
+class Inference(Object, frozen=True):
+    """One argument for or against one claim. Its premises are exactly what it cites."""
+
+    claim: str
+    argument: str
+    refutes: bool = False
+
+    @property
+    def conclusion(self) -> str:
+        return NOT + self.claim if self.refutes else self.claim
+
+
+class Route(Object, frozen=True):
+    """An attempt to settle the root by one concluding claim."""
+
+    conclusion: str
+    stance: Stance
+    answer: str | None = None
+    plan: str = ""
+
+    @property
+    def position(self) -> tuple[str, str]:
+        """Routes that differ in this are rivals."""
+        return self.stance, " ".join((self.answer or "").split())
+
+
+class Source(Object, frozen=True):
+    """A result cited from the literature, or granted by a person."""
+
+    statement: str
+    location: str
+    hypotheses: str = ""
+    notation: str = ""
+    implication: str = ""
+
+
+class Computation(Object, frozen=True):
+    task: str
+    backend: str
+    question: str
+    scope: str
+    code: str
+    holder: str
+    """The process that runs it."""
+
+
+class Setting(Object, frozen=True):
+    values: dict[str, Any]
+
+
+class Attached(Object, frozen=True):
+    on: str
+    """The id of the object that this one is about."""
+
+
+class Debt(Attached, frozen=True):
+    """An objection, which blocks the inference, source or route that it is on while it is open."""
+
+    kind: DebtKind
+    text: str
+
+
+class Review(Attached, frozen=True):
+    """A verdict on an inference (if its premises hold, its conclusion follows) or on a source."""
+
+    verdict: Literal["accept", "reject"]
+    reasoning: str
+    closes: tuple[str, ...] = ()
+
+
+class Integration(Attached, frozen=True):
+    """A verdict on whether a route's conclusion settles the root."""
+
+    asked: str
+    reasoning: str
+    relation: Relation
+    implication: str | None = None
+    agrees_with: tuple[str, ...] = ()
+
+    @property
+    def settles(self) -> bool:
+        return self.relation in ("exact", "equivalent", "stronger")
+
+
+class Lapse(Attached, frozen=True):
+    """The end of an integration."""
+
+    text: str
+
+
+class Result(Attached, frozen=True):
+    """How a computation ended."""
+
+    state: JobState
+    version: str
+    output: str
+    """The SHA-256 of the output, which the store keeps outside the log."""
+    size: int
+    seconds: float
+
+
+class Rerun(Attached, frozen=True):
+    """A computation's second run, in a fresh sandbox."""
+
+    reproduced: bool
+    output: str
+
+
+class Quotation(Attached, frozen=True):
+    """The passage that states a source, as the harness found it in a document that it holds."""
+
+    document: str
+    digest: str
+    where: str
+    before: str
+    passage: str
+    after: str
+
+
+class Note(Attached, frozen=True):
+    kind: Literal["summary", "dead_end", "observation", "remark", "request"]
+    text: str
+
+
+class Exposition(Attached, frozen=True):
+    text: str
+
+
+class Advice(Attached, frozen=True):
+    action: Literal["approach", "prioritise", "pause", "resume", "budget", "mode"]
+    text: str = ""
+    tasks: int | None = None
+    mode: WorkMode | None = None
+
+
+class Steering(Attached, frozen=True):
+    action: Literal["hint", "focus", "pause", "resume", "retract", "grant", "stop"]
+    text: str = ""
+
+
+Operation = (
+    Root | Definition | Claim | Inference | Route | Source | Computation | Setting | Debt | Review
+    | Integration | Lapse | Result | Rerun | Quotation | Note | Exposition | Advice | Steering
+)  # fmt: skip
+"""The only operation there is adds an object."""

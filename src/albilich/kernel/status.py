@@ -1,0 +1,124 @@
+"""What is proved. Derived from the state on demand, and never stored."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+
+from albilich.kernel import objects as o
+from albilich.kernel.state import State
+
+
+def reach(start: Iterable[str], step: Callable[[str], Iterable[str]]) -> dict[str, None]:
+    """Everything reachable from `start`, nearest first. Iterative: a chain may be very deep."""
+    seen = dict.fromkeys(start)
+    queue = list(seen)
+    for node in queue:
+        for other in step(node):
+            if other not in seen:
+                seen[other] = None
+                queue.append(other)
+    return seen
+
+
+def withdrawn(state: State, id: str) -> bool:
+    return id in state.rejected or id in state.retracted
+
+
+def stands(state: State, inference: str) -> bool:
+    if inference not in state.acceptors or inference in state.owed or withdrawn(state, inference):
+        return False
+    return not any(source in state.owed or withdrawn(state, source) for source in state.sources[inference])
+
+
+def fallen(state: State, inference: str) -> bool:
+    """Whether it can never stand. One that neither stands nor has fallen waits for a review."""
+    return (
+        withdrawn(state, inference)
+        or any(withdrawn(state, source) for source in state.sources[inference])
+        or any(not r.reproduced for job in state.computations[inference] for r in state.on(job, o.Rerun))
+    )
+
+
+def inferences_under(state: State, claims: Iterable[str]) -> list[o.Inference]:
+    """All that the status of these claims can depend on."""
+
+    def cited(claim: str) -> Iterable[str]:
+        return (o.claim_of(p) for i in state.arguments[claim] for p in state.premises[i.id])
+
+    return [inference for claim in reach(claims, cited) for inference in state.arguments[claim]]
+
+
+def recalled(state: State, inferences: Iterable[str]) -> list[str]:
+    return sorted({s for i in inferences for s in state.sources[i] if state.standing[s] == "recalled"})
+
+
+def derive(
+    state: State, inferences: Iterable[o.Inference], barred: Collection[str] = ()
+) -> tuple[dict[str, str], dict[str, frozenset[str]]]:
+    """The least fixed point, so that a circle supports nothing.
+
+    Gives each derivable literal's chosen inference, premises first, and the recalled sources under it.
+    The choice is an inference that rests on no recalled source if there is one, and then the oldest.
+    """
+    proof: dict[str, str] = {}
+    rests_on: dict[str, frozenset[str]] = {}
+    missing: dict[str, int] = {}
+    waiting: dict[str, list[o.Inference]] = defaultdict(list)
+    ready: list[tuple[bool, int, frozenset[str], o.Inference]] = []
+
+    def offer(inference: o.Inference) -> None:
+        own = frozenset(recalled(state, [inference.id]) if state.sources[inference.id] else ())
+        sources = own.union(*[rests_on[premise] for premise in state.premises[inference.id]])
+        heapq.heappush(ready, (bool(sources), state.age[inference.id], sources, inference))
+
+    for inference in inferences:
+        premises = state.premises[inference.id]
+        missing[inference.id] = len(premises)
+        for premise in premises:
+            waiting[premise].append(inference)
+        if not premises:
+            offer(inference)
+    while ready:
+        _, _, sources, inference = heapq.heappop(ready)
+        literal = inference.conclusion
+        if literal in proof or inference.claim in barred:
+            continue
+        proof[literal], rests_on[literal] = inference.id, sources
+        for user in waiting[literal]:
+            missing[user.id] -= 1
+            if not missing[user.id]:
+                offer(user)
+    return proof, rests_on
+
+
+class Status:
+    """The status of every claim, or only of those `under` some claims."""
+
+    def __init__(self, state: State, under: Iterable[str] | None = None) -> None:
+        self._state = state
+        inferences = state.all(o.Inference) if under is None else inferences_under(state, under)
+        self.standing = {i.id: i for i in inferences if stands(state, i.id)}
+        self.first_pass, self.rests_on = derive(state, self.standing.values())
+        self.proof = self.first_pass
+        self.disputed = {c for c in state.contested if c in self.proof and o.NOT + c in self.proof}
+        if self.disputed:
+            self.proof, self.rests_on = derive(state, self.standing.values(), barred=self.disputed)
+
+    def of(self, claim: str) -> str:
+        if claim in self.proof:
+            return "informally_verified"
+        if o.NOT + claim in self.proof:
+            return "refuted"
+        return "disputed" if claim in self.disputed else "open"
+
+    def conditional_on(self, claim: str) -> list[str]:
+        return sorted(self.rests_on.get(claim) or self.rests_on.get(o.NOT + claim) or ())
+
+    def spine(self, *literals: str) -> tuple[str, ...]:
+        """The chosen inferences under these derived literals, each after its premises."""
+        needed = reach(literals, lambda literal: self._state.premises[self.proof[literal]])
+        return tuple(inference for literal, inference in self.proof.items() if literal in needed)
+
+
+def status_of(state: State) -> Status:
+    return state.derived(Status)

@@ -1,0 +1,73 @@
+"""What may still be spent. Tokens and money are reckoned as one fraction: the largest part used of any limit."""
+
+from itertools import islice
+
+from albilich.kernel.events import Release, Usage
+from albilich.kernel.state import State
+from albilich.planning.obligations import Obligation
+from albilich.planning.ranking import CHECK, STAGE_AND_COST, WRITE
+from albilich.planning.settings import Settings, settings_of
+
+LARGEST_SHARE = 0.25
+SMALLEST_TASK = Usage(fresh=8_000)
+"""Less than this buys no reply."""
+
+
+def fraction(settings: Settings, usage: Usage) -> float:
+    limits = (
+        (usage.tokens, settings.max_tokens),
+        (usage.uncached, settings.max_uncached_tokens),
+        (usage.cost or 0.0, settings.max_cost),
+    )
+    return max((spent / limit for spent, limit in limits if limit), default=0.0)
+
+
+def seconds_left(state: State) -> float:
+    minutes = settings_of(state).max_minutes
+    return minutes * 60 - state.seconds if minutes else float("inf")
+
+
+class Budget:
+    def __init__(self, state: State) -> None:
+        self.state, self.settings = state, settings_of(state)
+        self.spent = fraction(self.settings, state.spent)
+        self._needs: dict[str, float] = {}
+
+    def _pool(self, obligation: Obligation) -> float:
+        """Research leaves the reserve to the checks, and they leave a quarter of it to the writer."""
+        stage, _ = STAGE_AND_COST[obligation.duty]
+        return 1 - self.settings.reserve * {CHECK: 0.25, WRITE: 0}.get(stage, 1)
+
+    def _need(self, role: str) -> float:
+        """What a task of this role is expected to cost, going by the last few."""
+        if role not in self._needs:
+            state, settings = self.state, self.settings
+            ended = (id for id in reversed(state.endings) if state.tasks[id].role == role)
+            costs = []
+            for id in islice(ended, 5) if self.spent else ():
+                ending, cost = state.endings[id], fraction(settings, state.usage[id])
+                # One that ran out would have cost more than it got.
+                costs.append(2 * cost if isinstance(ending, Release) and ending.why == "budget" else cost)
+            usual = min(LARGEST_SHARE, sum(costs) / max(1, len(costs)))
+            self._needs[role] = max(usual, fraction(settings, SMALLEST_TASK))
+        return self._needs[role]
+
+    def exhausted(self, obligation: Obligation) -> str | None:
+        """`budget` or `time`, if that rules this work out even once the tasks in flight have ended."""
+        state, settings, pool = self.state, self.settings, self._pool(obligation)
+        if settings.max_minutes and state.seconds >= pool * settings.max_minutes * 60:
+            return "time"
+        if settings.max_tasks and len(state.applied) + len(state.open_tasks) >= pool * settings.max_tasks:
+            return "budget"
+        return "budget" if pool - self.spent < max(self._need(obligation.role), 1e-9) else None
+
+    def share(self, obligation: Obligation) -> float | None:
+        """What to set aside for a new task, or None while the tasks in flight hold too much."""
+        state, settings = self.state, self.settings
+        held = sum(
+            max(0.0, t.share - fraction(settings, state.usage[t.id])) for t in state.open_tasks.values()
+        )
+        left, need = self._pool(obligation) - self.spent, self._need(obligation.role)
+        wanted = max(need, min(LARGEST_SHARE, max(left / settings.parallel, 3 * need)))
+        share = min(wanted, left - held)
+        return share if not held or share >= max(need, wanted / 2) else None

@@ -1,0 +1,173 @@
+"""The list of all that is owed, whatever the budget."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from albilich.kernel import objects as o
+from albilich.kernel.authority import reviewer_of
+from albilich.kernel.outcome import is_candidate, verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import fallen, recalled, status_of, withdrawn
+from albilich.planning.frontier import frontier_of
+from albilich.planning.progress import progress_of
+from albilich.planning.settings import settings_of
+
+Duty = Literal[
+    "review", "challenge", "second_review", "integrate", "source",
+    "advise", "survey", "request", "approach", "prove", "stress", "route", "write",
+]  # fmt: skip
+
+SOURCE_TRIES = 2
+MAIN_RESULTS = 3
+
+
+class Obligation(Struct, frozen=True):
+    duty: Duty
+    role: str
+    target: str
+    claim: str | None = None
+
+
+FIND_A_ROUTE = Obligation("route", "researcher", o.ROOT)
+WRITE = Obligation("write", "writer", o.ROOT)
+
+
+def _judge(state: State, duty: Duty, id: str) -> Obligation:
+    target = state.objects[id]
+    claim = target.claim if isinstance(target, o.Inference) else None
+    return Obligation(duty, reviewer_of(target) or "", id, claim)
+
+
+def _second_reviews(state: State, spine: Iterable[str]) -> list[Obligation]:
+    return [_judge(state, "second_review", id) for id in spine if len(state.acceptors[id]) < state.reviews]
+
+
+def _reviews(state: State) -> Iterator[Obligation]:
+    frontier = frontier_of(state)
+    for inference in frontier.waiting:
+        if inference.id not in state.acceptors:
+            yield _judge(state, "review", inference.id)
+        elif inference.id in state.owed:
+            yield _judge(state, "challenge", inference.id)
+    for source in state.all(o.Source):
+        if withdrawn(state, source.id):
+            continue
+        if source.id in state.owed:
+            yield _judge(state, "challenge", source.id)
+        # A survey may quote much that no proof ever uses.
+        elif state.standing[source.id] == "recalled" and state.on(source.id, o.Quotation):
+            users = (id for id, sources in state.sources.items() if source.id in sources)
+            if any(not fallen(state, id) for id in users):
+                yield _judge(state, "review", source.id)
+
+
+def _source_checks(state: State, spine: Iterable[str]) -> Iterator[Obligation]:
+    if not settings_of(state).searchable:
+        return
+    # New documents earn new tries.
+    since = max(state.born[s.id] for s in state.all(o.Setting) if s.values.keys() & {"library", "online"})
+    for source in recalled(state, spine):
+        tries = sum(revision > since for revision in progress_of(state).done["source", source])
+        if tries < SOURCE_TRIES and not state.on(source, o.Quotation):
+            yield Obligation("source", "literature", source)
+
+
+def _route_checks(state: State) -> Iterator[Obligation]:
+    status = status_of(state)
+    # The best that each position has been integrated with: True if that rests on no recalled source.
+    integrated: dict[tuple[str, str], bool] = {}
+    for integration in state.integrations.values():
+        position, spine = state.the(o.Route, integration.on).position, state.lease_of(integration.id).spine
+        integrated[position] = integrated.get(position, False) or not recalled(state, spine)
+        yield from _source_checks(state, spine)
+    for route in state.all(o.Route):
+        if not is_candidate(state, status, route):
+            continue
+        spine = status.spine(route.conclusion)
+        if route.position in integrated and (integrated[route.position] or recalled(state, spine)):
+            continue
+        yield from _source_checks(state, spine)
+        integrate = Obligation("integrate", "integration_verifier", route.id, route.conclusion)
+        yield from _second_reviews(state, spine) or [integrate]
+
+
+def checks(state: State) -> list[Obligation]:
+    fatal = status_of(state).spine(*progress_of(state).refuted())
+    return list(dict.fromkeys([*_reviews(state), *_route_checks(state), *_second_reviews(state, fatal)]))
+
+
+def _conflicts(state: State) -> list[str]:
+    """Claims that have survived a dispute, or conclude integrated routes that cancel."""
+    integrated = {integration.on for integration in state.integrations.values()}
+    cancelled = [state.the(o.Route, id).conclusion for id in verdict_of(state).contrary if id in integrated]
+    return sorted(status_of(state).disputed) + (cancelled if len(cancelled) > 1 else [])
+
+
+def _proposals(state: State) -> Iterator[Obligation]:
+    """Work that a model asked for: each approach, and each request for a source, is tried once."""
+    frontier, done = frontier_of(state), progress_of(state).done
+    asked: list[tuple[Duty, str, o.Attached]] = [
+        ("approach", "researcher", advice) for advice in state.all(o.Advice) if advice.action == "approach"
+    ]
+    if settings_of(state).searchable:
+        asked += [("request", "literature", note) for note in state.all(o.Note) if note.kind == "request"]
+    for duty, role, item in asked:
+        route = state.get(o.Route, item.on)
+        claim = route.conclusion if route else item.on if state.get(o.Claim, item.on) else None
+        if not done.get((duty, item.id)) and (claim is None or claim in frontier.reachable):
+            yield Obligation(duty, role, item.id, claim)
+
+
+def research(state: State) -> list[Obligation]:
+    verdict, frontier, progress = verdict_of(state), frontier_of(state), progress_of(state)
+    if verdict.outcome != "open":
+        # A hint is how a person asks for a proof that does without the recalled sources.
+        hints = [state.born[s.id] for s in state.all(o.Steering) if s.action == "hint"]
+        answered = max(state.tasks[id].base for id in state.applied if state.tasks[id].role != "writer")
+        return [FIND_A_ROUTE] if verdict.outcome == "conditional" and max([0, *hints]) > answered else []
+    settings = settings_of(state)
+    found = list(_proposals(state))
+    if settings.searchable and not progress.done["survey", o.ROOT]:
+        found.append(Obligation("survey", "literature", o.ROOT))
+    if progress.triggers():
+        found.append(Obligation("advise", "advisor" if settings.advisor else "researcher", o.ROOT))
+    for claim in frontier.leaves:
+        found.append(Obligation("prove", "researcher", claim, claim))
+        # After the first failure, the second, the fourth, and so on.
+        if claim in progress.failures and len(progress.failures[claim]) >> len(
+            progress.done["stress", claim]
+        ):
+            found.append(Obligation("stress", "adversary", claim, claim))
+    for claim in _conflicts(state):
+        if max([0, *progress.done["stress", claim]]) < max(state.born[i.id] for i in state.arguments[claim]):
+            found.append(Obligation("stress", "adversary", claim, claim))
+    return found
+
+
+def is_partial(state: State, route: o.Route) -> bool:
+    """Whether it proves something that was judged true to the problem, but weaker."""
+    weaker = any(verdict.relation == "weaker" for verdict in state.on(route.id, o.Integration))
+    return weaker and route.conclusion in status_of(state).proof
+
+
+def partial_results(state: State) -> list[str]:
+    """The established literals that no other one uses, the most telling first."""
+    status, settled = status_of(state), progress_of(state).settled
+    used = {premise for inference in status.proof.values() for premise in state.premises[inference]}
+    partial = {route.conclusion for route in state.all(o.Route) if is_partial(state, route)}
+    tops = [literal for literal in reversed(status.proof) if literal in partial or literal not in used]
+    return sorted(tops, key=lambda literal: (literal not in partial, literal not in settled))
+
+
+def closing(state: State) -> list[Obligation]:
+    """What is owed once nothing else can be done: a second look at the partial results, and the write-up."""
+    verdict = verdict_of(state)
+    if verdict.integration:
+        found, latest = [], state.born[verdict.integration.id]
+    else:
+        found = _second_reviews(state, status_of(state).spine(*partial_results(state)[:MAIN_RESULTS]))
+        latest = max([0, *(state.born[x.id] for x in (*state.all(o.Claim), *state.all(o.Review)))])
+    written = max([0, *(state.lease_of(text.id).base for text in state.all(o.Exposition))])
+    return found + ([WRITE] if written < latest else [])

@@ -1,0 +1,220 @@
+"""A run file, and the state that its log folds to."""
+
+import hashlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from albilich.errors import AlbilichError, Rejected
+from albilich.kernel.commit import commit
+from albilich.kernel.events import Event, Patch
+from albilich.kernel.state import State
+from albilich.store import migrations, search
+
+_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def link(previous: str, at: float, body: str) -> str:
+    """Each event's hash covers all before it, so that an edit anywhere shows."""
+    return digest(f"{previous} {at!r} {body}")
+
+
+def is_database(path: Path) -> bool:
+    """Whether this is a file that starts as an SQLite database does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+class Logged(msgspec.Struct, frozen=True):
+    seq: int
+    at: float
+    event: Event
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """One turn of a task's transcript."""
+
+    at: float
+    kind: str
+    text: str
+
+
+class Store:
+    """Threads and processes share a run by taking the write lock, catching up, validating and appending."""
+
+    def __init__(self, path: Path, mode: str) -> None:
+        self.path = path
+        self.lock = threading.RLock()
+        self._forget()
+        with self._plain_errors():
+            uri = f"{path.resolve().as_uri()}?mode={mode}"
+            self.db = sqlite3.connect(
+                uri, uri=True, timeout=120, isolation_level=None, check_same_thread=False
+            )
+            # The default rollback journal keeps a run in one file, which a write-ahead log would not.
+            self.db.execute("PRAGMA synchronous = FULL")
+
+    @classmethod
+    def create(cls, path: Path, events: Sequence[Event]) -> Self:
+        """One transaction, so that a kill leaves a whole run or an empty file."""
+        exists = AlbilichError(f"{path} already exists. Resume it, or name another file with --run.")
+        if path.is_file() and path.stat().st_size and not is_database(path):
+            raise exists
+        store = cls(path, "rwc")
+        with store._transaction():
+            if store.db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+                raise exists
+            migrations.migrate(store.db)
+            for event in events:
+                store.commit(event)
+        return store
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise AlbilichError(f"There is no run at {path}.")
+        store = cls(path, "rw")
+        with store._plain_errors():
+            if store.db.execute("PRAGMA application_id").fetchone()[0] != migrations.APPLICATION_ID:
+                raise AlbilichError(f"{path} is not an Albilich run.")
+            found, newest = migrations.version(store.db), len(migrations.MIGRATIONS)
+        if found > newest:
+            raise AlbilichError(
+                f"{path} is a run of the newer format {found}, and this version reads up to {newest}. "
+                "Upgrade Albilich to open it."
+            )
+        if found < newest:
+            with store._transaction():
+                migrations.migrate(store.db)
+        return store
+
+    def _forget(self) -> None:
+        self._state = State()
+        self.seq = 0
+        self.head = ""
+        """The last event's link, which stands for the whole log."""
+        self._uncommitted = False
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+                raise AlbilichError(f"{self.path} is not an Albilich run.") from error
+            raise AlbilichError(f"Cannot use {self.path}: {error}.") from error
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self.lock, self._plain_errors():
+            try:
+                self.db.execute("BEGIN IMMEDIATE")
+                yield
+                self.db.execute("COMMIT")
+                self._uncommitted = False
+            finally:
+                if self._uncommitted:
+                    self._forget()
+                self.db.rollback()
+
+    @contextmanager
+    def reading(self) -> Iterator[State]:
+        """The newest state, which no other thread changes meanwhile."""
+        with self.lock, self._plain_errors():
+            self._catch_up()
+            yield self._state
+
+    @contextmanager
+    def writing(self) -> Iterator[State]:
+        """The same with the write lock. All that is written inside lands together, or not at all."""
+        with self._transaction():
+            self._catch_up()
+            yield self._state
+
+    def _catch_up(self) -> None:
+        for seq, at, body, head in self.rows(self.seq):
+            try:
+                self._state.apply(_DECODER.decode(body), at)
+            except BaseException as error:
+                self._forget()
+                if isinstance(error, msgspec.DecodeError | LookupError | AssertionError):
+                    raise AlbilichError(f"{self.path} is damaged at event {seq}: {error!r}.") from error
+                raise
+            self.seq, self.head = seq, head
+
+    def rows(self, after: int = 0) -> list[tuple[int, float, str, str]]:
+        with self.lock, self._plain_errors():
+            return self.db.execute("SELECT * FROM events WHERE seq > ? ORDER BY seq", (after,)).fetchall()
+
+    def events(self, after: int = 0) -> list[Logged]:
+        return [Logged(seq, at, _DECODER.decode(body)) for seq, at, body, _ in self.rows(after)]
+
+    def commit(self, event: Event) -> None:
+        """Validate and append, inside `writing`. Raises Rejected."""
+        at, before = time.time(), self._uncommitted
+        self._uncommitted = True
+        try:
+            events = commit(self._state, event, at)
+        except Rejected:
+            self._uncommitted = before
+            raise
+        for logged in events:
+            body = msgspec.json.encode(logged).decode()
+            self.seq, self.head = self.seq + 1, link(self.head, at, body)
+            self.db.execute("INSERT INTO events VALUES (?, ?, ?, ?)", (self.seq, at, body, self.head))
+            if isinstance(logged, Patch):
+                search.index(self.db, logged.operations)
+
+    def put(self, text: str) -> str:
+        """Keep a text under its digest, inside `writing`."""
+        key = digest(text)
+        self.db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (key, text))
+        return key
+
+    def text(self, key: str) -> str:
+        with self.lock, self._plain_errors():
+            row = self.db.execute("SELECT text FROM texts WHERE digest = ?", (key,)).fetchone()
+        if row is None or digest(row[0]) != key:
+            raise AlbilichError(f"{self.path} is damaged: the text {key[:12]} is missing or was changed.")
+        return str(row[0])
+
+    def record(self, task: str, kind: str, text: str) -> None:
+        """Add to a task's transcript, inside `writing`."""
+        text = text.encode(errors="backslashreplace").decode()  # a model can send half a surrogate pair
+        row = (task, time.time(), kind, len(text), self.put(text))
+        self.db.execute("INSERT INTO transcripts VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+    def transcript(self, task: str) -> list[Entry]:
+        sql = "SELECT at, kind, text FROM transcripts JOIN texts USING (digest) WHERE task = ? ORDER BY seq"
+        with self.lock, self._plain_errors():
+            return [Entry(*row) for row in self.db.execute(sql, (task,))]
+
+    def last_heard(self, task: str) -> float:
+        with self.lock:
+            sql = "SELECT coalesce(max(at), 0) FROM transcripts WHERE task = ?"
+            return float(self.db.execute(sql, (task,)).fetchone()[0])
+
+    def characters(self) -> int:
+        """The size of all transcripts together."""
+        with self.lock:
+            return int(self.db.execute("SELECT total(size) FROM transcripts").fetchone()[0])
+
+    def search(self, query: str, limit: int) -> list[tuple[str, str]]:
+        with self.lock, self._plain_errors():
+            return search.search(self.db, query, limit)
+
+    def close(self) -> None:
+        with self.lock:
+            self.db.close()

@@ -1,0 +1,33 @@
+"""The format of a run file. Format N is the first N migrations; a released one is never edited."""
+
+import sqlite3
+
+APPLICATION_ID = int.from_bytes(b"Albi")
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE events (seq INTEGER PRIMARY KEY, at REAL NOT NULL, body TEXT NOT NULL, link TEXT NOT NULL)",
+        "CREATE TRIGGER no_update BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
+        "CREATE TRIGGER no_delete BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
+        # Bulk stays out of the log, so that it never slows the opening of a run.
+        "CREATE TABLE texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL)",
+        """CREATE TABLE transcripts (
+            seq INTEGER PRIMARY KEY, task TEXT NOT NULL, at REAL NOT NULL, kind TEXT NOT NULL,
+            size INTEGER NOT NULL, digest TEXT NOT NULL REFERENCES texts)""",
+        "CREATE INDEX transcripts_by_task ON transcripts (task)",
+        "CREATE VIRTUAL TABLE search USING fts5 (id, text, tokenize = 'porter unicode61')",
+    ),
+)
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Bring the file to the newest format, inside the caller's transaction."""
+    for statements in MIGRATIONS[version(db) :]:
+        for statement in statements:
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
