@@ -1,20 +1,179 @@
 """A user's files, read as documents."""
 
+import hashlib
+import os
 import re
 import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import msgspec
 
 from albilich.errors import AlbilichError
+from albilich.literature import tex
+from albilich.literature.pages import PDF_PAGE_END
 
-# Every control character that text files do not use. A stray Ctrl-Z or escape code is no sign of a binary file.
+MAX_PDF_BYTES = 100_000_000
+MAX_TEXT_BYTES = 10_000_000
+
+_TEX = (".tex", ".ltx", ".latex")
+_SUFFIXES = (".pdf", *_TEX, ".md", ".markdown", ".txt")
+# The control characters that text files do not use. They may hold a stray Ctrl-Z or an escape code.
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+class Document(msgspec.Struct, frozen=True):
+    """A text to search and quote. In one from a PDF, and in no other, a form feed ends each page."""
+
+    id: str
+    title: str
+    origin: str
+    digest: str
+    text: str
 
 
 def read_text(data: bytes, name: str) -> str:
     """The text of a file, in NFC and with plain line ends, however it was saved."""
     from bs4.dammit import UnicodeDammit
 
-    # A byte order mark decides, and then this order. Statistical guessers misread short formulas in valid UTF-8.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
-    if text is None or _BINARY.search(text) or text.startswith("%PDF-"):
+    if data in (b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"):
+        return ""  # The library would log an empty file as one that it failed to decode.
+    # A byte order mark decides, then this order. Statistical guessers misread short formulas in valid UTF-8.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or _BINARY.search(text) or text.startswith(("%PDF-", "{\\rtf")):
         raise AlbilichError(f"{name} is not a text file. Save it as plain text in UTF-8.")
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a name or a title, without case, accents or punctuation."""
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def fold(text: str) -> str:
+    """A text without case or accents, be they Unicode's or TeX's."""
+    text = re.sub(r"""\\(?:['`"^~=.]|[Hcuv](?=\{)|(?:math|text)[a-z]+|emph)|[{}$]""", "", text)
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def _document(name: str, title: str, text: str) -> Document:
+    if not text.strip():
+        raise AlbilichError(f"{name} has no text.")
+    origin = Path(name).name.encode(errors="replace").decode()
+    stem = Path(origin).stem
+    slug = "-".join(re.findall(r"[a-z0-9]+", fold(stem)))[:40].strip("-") or "document"
+    title = " ".join(title.split())[:200] or stem
+    return Document(slug, title, origin, hashlib.sha256(text.encode()).hexdigest(), text)
+
+
+def text_document(name: str, text: str) -> Document:
+    heading = re.search(r"^# +(.+)", text, re.MULTILINE)
+    return _document(name, heading[1] if heading else "", text.replace(PDF_PAGE_END, "\n"))
+
+
+def tex_document(name: str, paper: tex.Paper) -> Document:
+    return _document(name, tex.title(paper.text), paper.text.replace(PDF_PAGE_END, "\n"))
+
+
+def pdf_document(name: str, data: bytes) -> Document:
+    from albilich.literature.pdf import read_pdf
+
+    return _document(name, *read_pdf(data, name))
+
+
+def _bytes(path: Path, name: str) -> bytes:
+    limit = MAX_PDF_BYTES if path.suffix.lower() == ".pdf" else MAX_TEXT_BYTES
+    try:
+        if not path.is_file():
+            raise AlbilichError(
+                f"{name} is not a regular file." if path.exists() else f"{name} does not exist."
+            )
+        if path.stat().st_size > limit:
+            raise AlbilichError(f"{name} is larger than the limit of {limit // 10**6} MB for its kind.")
+        return path.read_bytes()
+    except OSError as error:
+        raise AlbilichError(f"{name} cannot be read: {error.strerror}.") from error
+
+
+class _File(msgspec.Struct, frozen=True):
+    """What came of reading one file, and the other files that went into it."""
+
+    document: Document | None
+    problems: tuple[str, ...] = ()
+    inputs: frozenset[str] = frozenset()
+
+
+def _read_tex(path: Path, name: str, source: str, folder: Path) -> _File:
+    def locate(relative: str) -> str:
+        return os.path.realpath(path.parent / relative)
+
+    def load(relative: str) -> str | None:
+        # Somebody else's paper must not pull the user's other files into a run.
+        target = Path(locate(relative))
+        if target.is_relative_to(os.path.realpath(folder)) and os.path.isfile(target):  # noqa: PTH113
+            label = f"{relative}, an input of {name},"
+            return read_text(_bytes(target, label), label)
+        return None
+
+    paper = tex.Paper(path.name, source, load)
+    missing = ", ".join(dict.fromkeys(paper.missing))
+    problems = (f"{name} was read without these inputs, which are not in its folder: {missing}.",)
+    return _File(tex_document(name, paper), problems if missing else (), frozenset(map(locate, paper.inputs)))
+
+
+def _read(path: Path, folder: Path) -> _File:
+    name = path.relative_to(folder).as_posix()
+    try:
+        data = _bytes(path, name)
+        if path.suffix.lower() == ".pdf" or data.startswith(b"%PDF-"):
+            return _File(pdf_document(name, data))
+        text = read_text(data, name)
+        if path.suffix.lower() in _TEX or re.search(r"\A(?:\s|%.*\n)*+\\document(?:class|style)", text):
+            return _read_tex(path, name, text, folder)
+        return _File(text_document(name, text))
+    except AlbilichError as error:
+        return _File(None, (str(error),))
+
+
+def _walk(folder: Path, problems: list[str]) -> Iterator[Path]:
+    def report(error: OSError) -> None:
+        problems.append(f"The folder {Path(error.filename).name} cannot be read: {error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=report):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
+                yield Path(parent, name)
+
+
+def read_paths(
+    paths: Iterable[str | os.PathLike[str]], progress: Callable[[int, int, str], None] = lambda *_: None
+) -> tuple[list[Document], list[str]]:
+    """The documents in these files and folders, and a sentence on each file that was not read, or not whole.
+
+    `progress` is told after each file how many are done, how many there are, and the file's name.
+    """
+    problems: list[str] = []
+    folders: dict[Path, Path] = {}  # for each file, the folder that bounds its inputs
+    for path in map(Path, paths):
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+            found = dict.fromkeys(_walk(path, problems), path)
+            if not found:
+                problems.append(f"The folder {path.resolve().name} has no PDF, TeX, Markdown or text file.")
+            folders |= found
+        else:
+            folders.setdefault(path, path.parent)
+    files: dict[str, _File] = {}
+    for done, (path, folder) in enumerate(folders.items(), 1):
+        files[os.path.realpath(path)] = _read(path, folder)
+        progress(done, len(folders), path.name)
+    # A chapter is kept inside its paper only, where the hypotheses that were stated earlier precede it.
+    chapters = {
+        part
+        for real, file in files.items()
+        for part in file.inputs
+        if part in files and real not in files[part].inputs
+    }
+    kept = [file for real, file in files.items() if real not in chapters]
+    problems += [problem for file in kept for problem in file.problems]
+    return [file.document for file in kept if file.document], problems

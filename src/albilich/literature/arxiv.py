@@ -1,0 +1,158 @@
+"""arXiv: its search, and a paper's text."""
+
+import gzip
+import io
+import posixpath
+import re
+import tarfile
+import zlib
+from collections.abc import Collection
+from xml.etree import ElementTree
+
+from msgspec.structs import replace
+
+from albilich.errors import AlbilichError
+from albilich.literature import tex
+from albilich.literature.cache import Reply
+from albilich.literature.documents import MAX_TEXT_BYTES, Document, pdf_document, read_text, tex_document
+from albilich.literature.leads import Lead, arxiv_id, byline, doi_in, tidy, unversioned
+from albilich.literature.search import RESULTS, SUMMARY, keywords
+from albilich.literature.service import Service, ServiceError, Transient, expect
+
+MAX_DOWNLOAD_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 150_000_000
+MAX_MEMBERS = 5_000
+MAX_ROOTS = 10
+
+_NAMESPACES = {
+    "": "http://www.w3.org/2005/Atom",
+    "arxiv": "http://arxiv.org/schemas/atom",
+    "search": "http://a9.com/-/spec/opensearch/1.1/",
+}
+_ROOT = re.compile(rb"^[^%\n]*\\(?:document(?:class|style)|begin ?\{document\}|bye\b)", re.MULTILINE)
+
+
+def _lead(entry: ElementTree.Element) -> Lead:
+    def field(name: str, limit: int = 300) -> str:
+        return tidy(entry.findtext(name, namespaces=_NAMESPACES), limit)
+
+    if "/api/errors" in field("id"):
+        raise ServiceError(f"it refused the request ({field('summary')})")
+    return Lead(
+        title=field("title"),
+        authors=byline(name.text for name in entry.iterfind("author/name", _NAMESPACES)),
+        year=field("published")[:4],
+        journal=field("arxiv:journal_ref"),
+        arxiv=arxiv_id(field("id")),
+        doi=doi_in(field("arxiv:doi")),
+        summary=field("summary", SUMMARY),
+    )
+
+
+def _feed(reply: Reply, start: int = 0) -> list[Lead]:
+    expect(reply, 200, 400)
+    try:
+        feed = ElementTree.fromstring(reply.body)
+        leads = [_lead(entry) for entry in feed.iterfind("entry", _NAMESPACES)]
+        total = int(feed.findtext("search:totalResults", "", _NAMESPACES))
+    except (ElementTree.ParseError, ValueError, LookupError):
+        raise ServiceError(f"the reply (HTTP {reply.status}) is not an Atom feed") from None
+    expect(reply, 200)
+    if total > start and not leads:
+        raise Transient("it sent an empty page although there are matches")
+    return [lead for lead in leads if lead.arxiv]
+
+
+def look_up(service: Service, ids: Collection[str]) -> list[Lead]:
+    return service.ask(
+        "/api/query", _feed, params={"id_list": ",".join(sorted(ids)), "max_results": len(ids)}
+    )
+
+
+def search(service: Service, query: str, page: int = 1) -> list[Lead]:
+    if id := arxiv_id(query):
+        return look_up(service, [id]) if page == 1 else []
+    if not (words := keywords(query)):
+        return []
+    start = (page - 1) * RESULTS
+    expression = " AND ".join(f"all:{word}" for word in words)
+    params: dict[str, str | int] = {"search_query": expression, "start": start, "max_results": RESULTS}
+    return service.ask(
+        "/api/query", lambda reply: _feed(reply, start), params=params | {"sortBy": "relevance"}
+    )
+
+
+def _members(data: bytes) -> dict[str, bytes]:
+    """A tar's regular files. Nothing touches the disk: a name is only a key, and no link is followed."""
+    files, total = {}, 0
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        for count, member in enumerate(archive):
+            total += member.size  # A sparse file can claim more than the archive holds.
+            if count >= MAX_MEMBERS or member.size < 0 or total > MAX_UNPACKED_BYTES:
+                raise AlbilichError("its archive holds too much")
+            if member.isreg() and member.size <= MAX_TEXT_BYTES and (file := archive.extractfile(member)):
+                files[posixpath.normpath(member.name)] = file.read()
+    return files
+
+
+def _from_tex(files: dict[str, bytes], roots: list[str]) -> Document:
+    def load(path: str) -> str | None:
+        return read_text(files[path], path) if path in files else None
+
+    papers = [tex.Paper(root, load(root) or "", load) for root in roots[:MAX_ROOTS]]
+    # Beside the paper there may be a letter, a template or figures, each with a preamble of its own.
+    paper = max(papers, key=lambda paper: len(paper.text), default=None)
+    if paper is None or ("\\includepdf" in paper.text and len(paper.text) < 3_000):
+        raise AlbilichError("it holds no paper in TeX")
+    return tex_document("its source", paper)
+
+
+def _unpack(data: bytes) -> Document:
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
+            if len(data) > MAX_UNPACKED_BYTES:
+                raise AlbilichError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
+        elif not data.startswith(b"%PDF-") and data[257:262] != b"ustar":
+            raise AlbilichError("it is neither an archive nor a PDF")
+        if data.startswith(b"%PDF-"):
+            return pdf_document("the PDF", data)
+        if data[257:262] == b"ustar" or b"\0" in data[:512]:
+            files = _members(data)
+            roots = [
+                name
+                for name in files
+                if name.lower().endswith((".tex", ".ltx")) and _ROOT.search(files[name])
+            ]
+            return _from_tex(files, roots)
+    except (OSError, EOFError, zlib.error, tarfile.TarError, ValueError, RecursionError) as error:
+        raise AlbilichError("its archive is damaged") from error
+    if data.startswith(b"%!PS") or len(data) > MAX_TEXT_BYTES or b"\\" not in data:
+        raise AlbilichError("it holds no paper in TeX")
+    return _from_tex({"paper.tex": data}, ["paper.tex"])
+
+
+def _download(service: Service, kind: str, id: str) -> Document:
+    def parse(reply: Reply) -> Document:
+        if reply.status in (403, 404):
+            raise AlbilichError("arXiv refuses it" if reply.status == 403 else "arXiv has none")
+        expect(reply, 200)
+        document = _unpack(reply.body)
+        version = re.search(r"\d(v\d+)\.", reply.disposition)
+        exact = unversioned(id) + version[1] if version else id
+        title = document.title if document.title != "its source" else f"arXiv:{exact}"
+        return replace(document, id="arxiv-" + exact.replace("/", "-"), title=title, origin=f"arXiv:{exact}")
+
+    return service.ask(f"/{kind}/{id}", parse, max_bytes=MAX_DOWNLOAD_BYTES)
+
+
+def fetch(service: Service, id: str) -> Document:
+    reasons = []
+    for kind, label in (("src", "The source"), ("pdf", "The PDF")):
+        try:
+            return _download(service, kind, id)
+        except AlbilichError as error:
+            reasons.append(f"{label}: {str(error).rstrip('.')}.")
+            if isinstance(error, Transient):
+                break  # The service has asked twice to be left alone.
+    raise AlbilichError(f"arXiv:{id} could not be fetched. {' '.join(reasons)}")

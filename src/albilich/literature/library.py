@@ -1,0 +1,181 @@
+"""The documents of a run, in its SQLite file, with search and paged reading."""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import msgspec
+
+from albilich.errors import AlbilichError
+from albilich.literature.documents import Document
+from albilich.literature.pages import PDF_PAGE_END, cuts, pdf_page
+
+SCHEMA: tuple[str, ...] = (
+    # The text comes last, so that SQLite reads the other columns without passing through it.
+    """CREATE TABLE library_documents (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, title TEXT NOT NULL, origin TEXT NOT NULL,
+        digest TEXT NOT NULL UNIQUE, pages INTEGER NOT NULL, text TEXT NOT NULL)""",
+    """CREATE VIRTUAL TABLE library_passages
+        USING fts5(text, page UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')""",
+)
+
+_PASSAGE = 1_500
+_SHIFT = 24  # A passage's rowid starts with its document's number, so one document is a range of rowids.
+_MAX_TERMS = 32
+_MAX_HITS = 50
+_POSTINGS = 15_000  # Ranking takes time for each passage that holds each term.
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: str
+    title: str
+    origin: str
+    digest: str
+    pages: int
+
+
+class Hit(msgspec.Struct, frozen=True):
+    document: str
+    title: str
+    page: int
+    snippet: str
+
+
+class Page(msgspec.Struct, frozen=True, omit_defaults=True):
+    document: str
+    title: str
+    page: int
+    pages: int
+    text: str
+    pdf_page: int | None = None  # where it starts
+
+
+def _searchable(text: str) -> str:
+    """Ligatures spelled out. Every other symbol stays, since a snippet may get quoted."""
+    text = re.sub("[\ufb00-\ufb06]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return text.replace(PDF_PAGE_END, "\n")
+
+
+def _passages(text: str) -> Iterator[tuple[str, int]]:
+    for number, (start, end) in enumerate(pairwise(cuts(text)), 1):
+        page = text[start:end]
+        if PDF_PAGE_END in text:  # Join the words that the typesetter broke.
+            page = re.sub(r"-\n(?<=[a-z]{2}-\n)(?=[a-z]{2})", "", page)
+        for first, last in pairwise(cuts(page, _PASSAGE)):
+            yield _searchable(page[first:last]), number
+
+
+def _terms(query: str) -> list[str]:
+    """FTS5 strings made of letters and digits alone, so that no query is ever read as syntax."""
+    query = unicodedata.normalize("NFC", _searchable(query))
+    chunks = [words for chunk in query.split() if (words := re.findall(r"[^\W_]+", chunk))]
+    words = [word for chunk in chunks for word in chunk]
+    # As phrases, "3.2" and "covering lemma" rank a passage that has them above one with their words.
+    phrases = [words] if 1 < len(words) <= 8 else []
+    phrases += [*chunks, *([word] for word in words if len(word) > 2)]
+    return list(dict.fromkeys(f'"{" ".join(phrase[:8])}"' for phrase in phrases))[:_MAX_TERMS]
+
+
+class Library:
+    """Works on the caller's connection, under the caller's lock, and never commits."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+        self._execute_many = connection.executemany
+
+    def add(self, document: Document) -> str:
+        """The id under which the text is held. Call it inside a transaction."""
+        held = self._execute(
+            "SELECT id FROM library_documents WHERE digest = ?", (document.digest,)
+        ).fetchone()
+        if held:
+            return str(held[0])
+        id, count = document.id, 1
+        while self._execute("SELECT 1 FROM library_documents WHERE id = ?", (id,)).fetchone():
+            count += 1
+            id = f"{document.id}-{count}"
+        number = self._execute(
+            "INSERT INTO library_documents VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (
+                id,
+                document.title,
+                document.origin,
+                document.digest,
+                len(cuts(document.text)) - 1,
+                document.text,
+            ),
+        ).lastrowid
+        assert number is not None
+        self._execute_many(
+            "INSERT INTO library_passages (rowid, text, page) VALUES (?, ?, ?)",
+            ((rowid, *passage) for rowid, passage in enumerate(_passages(document.text), number << _SHIFT)),
+        )
+        return id
+
+    def list(self) -> Sequence[Entry]:
+        rows = self._execute("SELECT id, title, origin, digest, pages FROM library_documents ORDER BY number")
+        return [Entry(*row) for row in rows]
+
+    def get(self, id: str) -> Document:
+        query = "SELECT id, title, origin, digest, text FROM library_documents WHERE number = ?"
+        return Document(*self._execute(query, (self._number(id),)).fetchone())
+
+    def read(self, id: str, page: int = 1) -> Page:
+        document = self.get(id)
+        offsets = cuts(document.text)
+        pages = len(offsets) - 1
+        if not 1 <= page <= pages:
+            raise AlbilichError(f"{id} has no page {page}: its pages are 1 to {pages}.")
+        text = document.text[offsets[page - 1] : offsets[page]].replace(PDF_PAGE_END, "\n")
+        return Page(id, document.title, page, pages, text, pdf_page(document.text, offsets[page - 1]))
+
+    def search(self, query: str, *, document: str | None = None, limit: int = 8) -> Sequence[Hit]:
+        """The passages that best match any of the query's words, in one document or in all."""
+        scope = (0, 2**62)
+        if document is not None:
+            first = self._number(document) << _SHIFT
+            scope = (first, first + (1 << _SHIFT) - 1)
+        expression = self._expression(query, scope)
+        limit = max(0, min(limit, _MAX_HITS))
+        if not expression:
+            return []
+        rows = self._execute(
+            """SELECT rowid, page, snippet(library_passages, 0, '', '', '…', 48) FROM library_passages
+            WHERE library_passages MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rank LIMIT ?""",
+            (expression, *scope, 2 * limit),
+        ).fetchall()
+        hits: dict[str, Hit] = {}  # Two versions of a paper would otherwise fill the list with pairs.
+        for rowid, page, snippet in rows:
+            named = self._execute(
+                "SELECT id, title FROM library_documents WHERE number = ?", (rowid >> _SHIFT,)
+            )
+            id, title = named.fetchone()
+            snippet = " ".join(snippet.split())
+            hits.setdefault(snippet, Hit(id, title, page, snippet))
+        return [*hits.values()][:limit]
+
+    def _expression(self, query: str, scope: tuple[int, int]) -> str:
+        """The rarest terms. In a large library the commonest cost the most and hardly change the order."""
+        count = """SELECT count(*) FROM (SELECT 1 FROM library_passages
+            WHERE library_passages MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?)"""
+        counts = {
+            term: self._execute(count, (term, *scope, _POSTINGS)).fetchone()[0] for term in _terms(query)
+        }
+        chosen, total = [], 0
+        for term in sorted(counts, key=counts.__getitem__):
+            total += counts[term]
+            if counts[term] and total <= _POSTINGS:
+                chosen.append(term)
+        return " OR ".join(chosen)
+
+    def _number(self, id: str) -> int:
+        id = id.encode(errors="replace").decode()
+        if row := self._execute("SELECT number FROM library_documents WHERE id = ?", (id,)).fetchone():
+            return int(row[0])
+        from difflib import get_close_matches
+
+        near = get_close_matches(id, [entry.id for entry in self.list()], n=5, cutoff=0)
+        held = f"The nearest ids are: {', '.join(near)}." if near else "The library is empty."
+        raise AlbilichError(f"There is no document {id!r}. {held}")

@@ -1,0 +1,19 @@
+"""Where things are in a document's text: the pages that a model reads, and the pages of the PDF."""
+
+PAGE = 6_000
+PDF_PAGE_END = "\f"
+
+
+def cuts(text: str, size: int = PAGE) -> list[int]:
+    """The offsets, from 0 to the end, that cut a text into pieces of at most `size`, best at paragraphs."""
+    offsets = [0]
+    while len(text) - offsets[-1] > size:
+        end = offsets[-1] + size
+        breaks = (text.rfind(mark, end - size // 4, end) for mark in ("\n\n", "\n", " "))
+        offsets.append(next((at + 1 for at in breaks if at >= 0), end))
+    return [*offsets, len(text)]
+
+
+def pdf_page(text: str, offset: int) -> int | None:
+    """The page of the PDF that holds this offset, from 1. None when the text did not come from a PDF."""
+    return text.count(PDF_PAGE_END, 0, offset) + 1 if PDF_PAGE_END in text else None

@@ -1,0 +1,112 @@
+"""TeX source as its reader would see it: one text, with nothing that was commented out."""
+
+import posixpath
+import re
+from collections.abc import Callable
+
+from albilich.errors import AlbilichError
+
+MAX_CHARACTERS = 10_000_000
+MAX_INPUTS = 2_000
+MAX_DEPTH = 30
+
+_COMMENT = re.compile(
+    r"""
+    (?P<drop> ^[ \t]*%[^\n]*\n? | %[^\n]* | \\begin\{comment\}.*?(?:\\end\{comment\}|\Z) )
+    | \\begin\{(?P<literal>verbatim\*?|lstlisting)\}.*?(?:\\end\{(?P=literal)\}|\Z)
+    | \\verb\*?(?P<fence>[^a-zA-Z\s])[^\n]*?(?P=fence)
+    | \\(?:url|href)\{[^{}\s]*\}
+    | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# \iff is an arrow, and \ifthenelse{...} and its kin are macros with no \fi. \let and \newif only name a test.
+_CONDITIONAL = re.compile(
+    r"""
+    \\let\s*\\[a-zA-Z@]+\s*=?\s*\\[a-zA-Z@]+ | \\newif\s*\\[a-zA-Z@]+ | \\\\
+    | \\(?P<word> iffalse(?![a-zA-Z]) | if\ ?0(?=\s) | (?:else|fi)(?![a-zA-Z])
+                | if(?!f(?![a-zA-Z]))[a-zA-Z@]*+(?!\{) )
+    """,
+    re.VERBOSE,
+)
+_END = re.compile(r"^[ \t]*(?:\\end\{document\}|\\endinput\b)", re.MULTILINE)
+_INPUT = re.compile(
+    r"""
+    \\(?:input|include|subfile)\s*\{(?P<braced>[^{}\\\#]+)\} | \\input[ \t]+(?P<bare>[\w./-]+)
+    | \\(?:sub)?import\*?\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]+)\} | \\bibliography\{[^{}]*\}
+    """,
+    re.VERBOSE,
+)
+_TITLE = re.compile(r"\\title\s*(?:\[[^\]]*\])?\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+
+
+def _without_false_branches(text: str) -> str:
+    kept, start, depth = [], 0, 0
+    # If the count never returns to zero we misread some macro, and the last \fi is taken for the end.
+    for match in _CONDITIONAL.finditer(text):
+        word = match["word"]
+        if not depth and word in ("iffalse", "if0", "if 0"):
+            kept.append(text[start : match.start()])
+            start, depth = match.start(), 1
+        elif depth == 1 and word in ("else", "fi"):
+            start, depth = match.end(), 0
+        elif depth and word == "fi":
+            start, depth = match.end(), depth - 1
+        elif depth and word and word != "else":
+            depth += 1
+    return "".join(kept) + text[start:]
+
+
+def uncomment(text: str) -> str:
+    """One file without its comments, its false branches, and whatever follows its end."""
+    text = _without_false_branches(_COMMENT.sub(lambda match: "" if match["drop"] else match[0], text))
+    end = _END.search(text)
+    return text[: end.end()] + "\n" if end else text
+
+
+def title(text: str) -> str:
+    match = _TITLE.search(text)
+    return re.sub(r"\\\\|~|\\(?:thanks|footnote)\{.*", " ", match[1], flags=re.DOTALL) if match else ""
+
+
+class Paper:
+    """A root file with its inputs in place. `load` gives the text at a relative path, or None."""
+
+    def __init__(self, root: str, source: str, load: Callable[[str], str | None]) -> None:
+        self._root, self._load = root, load
+        self._characters = self._count = 0
+        self.inputs: set[str] = set()
+        self.missing: list[str] = []
+        self.text = self._expand(source, (root,))
+
+    def _expand(self, source: str, chain: tuple[str, ...]) -> str:
+        self._characters += len(source)
+        self._count += 1
+        if self._characters > MAX_CHARACTERS or self._count > MAX_INPUTS or len(chain) > MAX_DEPTH:
+            raise AlbilichError(
+                f"{self._root} is too large with its inputs: the limits are {MAX_CHARACTERS:,} characters "
+                f"and {MAX_INPUTS:,} inputs, nested {MAX_DEPTH} deep."
+            )
+        return _INPUT.sub(lambda match: self._input(match, chain), uncomment(source))
+
+    def _input(self, match: re.Match[str], chain: tuple[str, ...]) -> str:
+        name = (
+            match["braced"] or match["bare"] or posixpath.join(match["folder"] or "", match["imported"] or "")
+        )
+        name = name.strip().strip('"')
+        names = (
+            [f"{name}.tex", name]
+            if name
+            else [posixpath.splitext(posixpath.basename(self._root))[0] + ".bbl"]
+        )
+        # TeX looks beside the root file; the import and subfiles packages look beside the file that asks.
+        for asker in (self._root, chain[-1]):
+            for candidate in names:
+                path = posixpath.normpath(posixpath.join(posixpath.dirname(asker), candidate))
+                if path not in chain and (source := self._load(path)) is not None:
+                    self.inputs.add(path)
+                    return self._expand(source, (*chain, path))
+        # A bare \input usually names a file of the TeX installation.
+        if name and not match["bare"]:
+            self.missing.append(name)
+        return match[0]
