@@ -1,0 +1,90 @@
+"""The user's own Codex or Claude Code, run once for each task with only the task's tools."""
+
+import asyncio
+import math
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from albilich.backends import allowance, keys, process, replies
+from albilich.backends.base import Assignment, Fatal, Fault
+from albilich.backends.retry import patiently
+from albilich.backends.turn import TOOL_SECONDS, Turn
+
+SILENCE: float = TOOL_SECONDS + 60
+"""Seconds without an event after which the program counts as hung."""
+FAREWELL: float = 60
+"""The same, once the task is closed."""
+
+ALLOWANCE = "This task is cut off after {:,} tokens, and each tool call counts your whole context again."
+EARLIER = "# Your answer so far\n\n{}\n\n{}"
+
+
+class SubscriptionBackend:
+    priced = False
+
+    def __init__(self, name: str, kind: type[Turn], effort: str) -> None:
+        self.name = name
+        self._kind = kind
+        self._effort = effort
+        # It runs in another folder, and PATH may hold relative entries.
+        self._path = str(Path(shutil.which(kind.program) or kind.program).absolute())
+        self.account = self._check_login()
+
+    def _check_login(self) -> str:
+        with _private_folder() as folder:
+            return self._kind.account(self._path, folder)
+
+    async def work(self, assignment: Assignment) -> None:
+        await asyncio.to_thread(self._check_login)  # A login can change during a run of days.
+        prompt = assignment.task.packet
+        for _ in range(1 + replies.NUDGES):
+            text = await patiently(assignment, partial(self._turn, assignment, prompt))
+            nudge = await replies.submit_text(assignment, text) if assignment.is_open() else ""
+            if not assignment.is_open():
+                return
+            # No conversation is kept on disk, so the next one is given the answer to put into shape.
+            prompt = f"{assignment.task.packet}\n\n{EARLIER.format(text, nudge)}"
+        raise Fault(f"{self.name} sent no valid reply in {1 + replies.NUDGES} tries.")
+
+    async def _turn(self, assignment: Assignment, prompt: str) -> str:
+        """Run the program to its end, and return the model's last words."""
+        context = allowance.tokens_in(len(assignment.task.instructions + prompt))
+        if math.isfinite(room := allowance.require_room(assignment.left(), context)):
+            prompt += "\n\n" + ALLOWANCE.format(int(room))
+        with _private_folder() as folder:
+            turn = self._kind(folder, assignment)
+            arguments, env = turn.prepare(self.name.partition(":")[2], self._effort)
+            await self._follow(turn, [self._path, *arguments], env, prompt)
+            if not turn.over:
+                said = keys.quote((folder / "stderr").read_text(errors="replace")[-500:])
+                kind = Fault if turn.started else Fatal
+                turn.stop(kind(f"{self.name}: {self._kind.program} ended before its turn did ({said})."))
+        if turn.fault and assignment.is_open():
+            raise turn.fault
+        return turn.last_text
+
+    async def _follow(self, turn: Turn, command: list[str], env: dict[str, str], prompt: str) -> None:
+        try:
+            with process.running(command, env, turn.folder) as child:
+                await process.feed(child, prompt)
+                heard, patience = time.monotonic(), SILENCE
+                while child.poll() is None and not turn.over:
+                    await asyncio.sleep(0.05)
+                    if turn.catch_up():
+                        heard = time.monotonic()
+                        patience = SILENCE if turn.assignment.is_open() else FAREWELL
+                    elif time.monotonic() - heard > patience:
+                        turn.stop(Fault(f"{self.name} was silent for {patience:.0f} s, and was stopped."))
+        finally:
+            turn.settle()
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="albilich-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)

@@ -1,0 +1,123 @@
+"""One run of a subscription's command-line program: what Codex and Claude Code have in common."""
+
+import json
+import subprocess
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+from albilich.backends import allowance, keys
+from albilich.backends.base import Assignment, Fatal, Fault
+from albilich.backends.process import Lines
+from albilich.kernel.events import Usage
+
+Event = dict[str, Any]
+
+SERVER = "albilich"
+TOOL_SECONDS = 3600
+
+
+class Turn(ABC):
+    """Sets the program up in a private folder, and follows its events."""
+
+    program: ClassVar[str]
+
+    def __init__(self, folder: Path, assignment: Assignment) -> None:
+        self.folder = folder
+        self.assignment = assignment
+        self.started = False
+        self.over = False
+        self.fault: Fault | None = None
+        self.last_text = ""
+        self.counted = Usage()
+        self._context = 0
+        self._requests_since_closed = 0
+        self._stdout = Lines(folder / "stdout")
+        self.instructions = folder / "instructions.md"
+        self.instructions.write_text(assignment.task.instructions, encoding="utf-8")
+
+    @classmethod
+    @abstractmethod
+    def account(cls, path: str, folder: Path) -> str:
+        """Who pays. Raises Fatal unless it is a subscription."""
+
+    @abstractmethod
+    def prepare(self, model: str, effort: str) -> tuple[list[str], dict[str, str]]:
+        """Write the program's configuration. Returns its arguments and its environment."""
+
+    @abstractmethod
+    def handle(self, event: Event) -> None: ...
+
+    def lines(self) -> list[bytes]:
+        return self._stdout.read()
+
+    def catch_up(self) -> bool:
+        """Handle the events since the last call. Returns whether there were any."""
+        lines = self.lines()
+        for line in lines:
+            event = None
+            with suppress(ValueError):
+                event = json.loads(line)
+            if isinstance(event, dict):
+                self.started = True
+                self.handle(event)
+        return bool(lines)
+
+    def settle(self) -> None:
+        """Count whatever is left once the program has ended."""
+        self.catch_up()
+
+    def stop(self, fault: Fault | None = None) -> None:
+        self.over = True
+        self.fault = self.fault or fault
+
+    def note(self, kind: str, text: str) -> None:
+        if text.strip():
+            self.assignment.record(kind, keys.scrub(text))
+            if kind == "text":
+                self.last_text = text
+
+    def spend(self, usage: Usage) -> None:
+        if size := usage.fresh + usage.cached + usage.output:
+            self.assignment.spend(usage)
+            old = self.counted
+            self.counted = Usage(
+                old.fresh + usage.fresh, old.cached + usage.cached, old.output + usage.output
+            )
+            self._context = size
+
+    def spend_up_to(self, total: Usage) -> None:
+        """Count the part of a running total that is not counted yet."""
+        old = self.counted
+        new = (total.fresh - old.fresh, total.cached - old.cached, total.output - old.output)
+        self.spend(Usage(*(max(0, count) for count in new)))
+
+    def between_requests(self) -> None:
+        """The tools have answered, so a reply that was paid for has been delivered. May the program go on?"""
+        try:
+            allowance.require_room(self.assignment.left(), self._context)
+        except Fault as fault:
+            self.stop(fault)
+        if not self.assignment.is_open():
+            # The request after `submit` is already on its way. It is left to end, so that it is counted.
+            self._requests_since_closed += 1
+            if self._requests_since_closed > 2:
+                self.stop()
+
+
+def ask(command: list[str], env: dict[str, str], folder: Path) -> subprocess.CompletedProcess[str]:
+    """Put a quick question to the program."""
+    try:
+        return subprocess.run(
+            command,
+            env=env,
+            cwd=folder,
+            input="",
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Fatal(f"{command[0]} does not run: {error}") from None
