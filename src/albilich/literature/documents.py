@@ -40,8 +40,14 @@ def read_text(data: bytes, name: str) -> str:
         return ""  # The library would log an empty file as one that it failed to decode.
     # A byte order mark decides, then this order. Statistical guessers misread short formulas in valid UTF-8.
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or _BINARY.search(text) or text.startswith(("%PDF-", "{\\rtf")):
+    if text is None or text.startswith(("%PDF-", "{\\rtf")):
         raise AlbilichError(f"{name} is not a text file. Save it as plain text in UTF-8.")
+    if control := _BINARY.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise AlbilichError(
+            f"{name} is not a text file: line {line} holds the control character U+{ord(control[0]):04X}. "
+            "Save it as plain text in UTF-8."
+        )
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
@@ -67,7 +73,7 @@ def _document(name: str, title: str, text: str) -> Document:
 
 
 def text_document(name: str, text: str) -> Document:
-    heading = re.search(r"^# +(.+)", text, re.MULTILINE)
+    heading = re.search(r"^#[^\S\n]+(.+)", text, re.MULTILINE)
     return _document(name, heading[1] if heading else "", text.replace(PDF_PAGE_END, "\n"))
 
 

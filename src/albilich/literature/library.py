@@ -25,7 +25,7 @@ _PASSAGE = 1_500
 _SHIFT = 24  # A passage's rowid starts with its document's number, so one document is a range of rowids.
 _MAX_TERMS = 32
 _MAX_HITS = 50
-_POSTINGS = 15_000  # Ranking takes time for each passage that holds each term.
+_POSTINGS = 6_000  # Ranking takes time for each passage that holds each term.
 
 
 class Entry(msgspec.Struct, frozen=True):

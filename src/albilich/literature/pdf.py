@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -20,14 +21,20 @@ MAX_PAGES = 3_000
 
 _LOCK = threading.Lock()  # PDFium may not be called from two threads, even for different documents.
 
-# TeX's symbol fonts often have no Unicode map, and then a glyph comes out as its position in the font.
-_EXTENSION_FONT = re.compile(r"CMEX|LMMathExtension", re.IGNORECASE)
-_EXTENSION = str.maketrans(
-    'PXQYRZS[T\\LMNOpqrs\x00\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0c\x10\x11\x12\x13\x14\x15\x1a\x1b!"#hino',
-    "∑∑∏∏∫∫⋃⋃⋂⋂⨁⨁⨂⨂√√√√()[]⌊⌋⌈⌉{⟩|()()[]{})[][]{}",  # noqa: RUF001
-)
-_SYMBOL_FONT = re.compile(r"CMB?SY|LMMathSymbols", re.IGNORECASE)
-_SYMBOL = {"6": "\u0338", "7": "\u21a6"}  # the stroke of a negation, and the tail of "maps to"
+# TeX's math fonts often lack a Unicode map. A glyph then comes out as its position in the font, so that
+# "does not divide" reads as "-", and the slanted "at least" as ">". These are the positions that we know.
+_EXTENSION_FONT = "CMEX|LMMathExtension"
+_POSITIONS = {
+    _EXTENSION_FONT: (
+        "PXQYRZS[T\\LMNOpqrs\x00\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0c"
+        '\x10\x11\x12\x13\x14\x15\x1a\x1b !"#hino()',
+        "∑∑∏∏∫∫⋃⋃⋂⋂⨁⨁⨂⨂√√√√()[]⌊⌋⌈⌉{⟩|()()[]{}()[][]{}{}",  # noqa: RUF001
+    ),
+    "CMB?SY|LMMathSymbols": ("067bcdehik=<", "\u2032\u0338↦⌊⌋⌈⌉⟨⟩‖\u2111\u211c"),
+    "CMMI|LMMathItalic": ("`\x0f", "\u2113\u03f5"),
+    "MSAM": ("6>.&\x03", "⩽⩾≲≳□"),
+    "MSBM": ("-(*no", "∤⊊⊈⋉⋊"),
+}
 # TeX sets an accent as a character of its own, before the letter.
 _ACCENTS = dict(
     zip(
@@ -57,6 +64,14 @@ def _font(page: Any, index: int) -> str:
     return name.value.decode("latin-1")
 
 
+@lru_cache(4096)
+def _glyph(font: str, position: str) -> str:
+    for pattern, (positions, glyphs) in _POSITIONS.items():
+        if re.search(pattern, font, re.IGNORECASE):
+            return dict(zip(positions, glyphs, strict=True)).get(position, "\ufffd")
+    return position
+
+
 def _size(page: Any, index: int) -> float:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(page, index, matrix)
@@ -68,19 +83,18 @@ def _runs(page: Any) -> list[_Run]:
     gap, x, y = "", ctypes.c_double(), ctypes.c_double()
     for index in range(pdfium.FPDFText_CountChars(page)):
         character = chr(min(pdfium.FPDFText_GetUnicode(page, index), 0x10FFFF))
+        if character == "\x02" and pdfium.FPDFText_IsHyphen(page, index):
+            character = "-\n"
+        elif character == "\0" or pdfium.FPDFText_HasUnicodeMapError(page, index) == 1:
+            character = _glyph(_font(page, index), character)
         if character in _BLANK:
             gap = "\n" if character in "\r\n" else gap or " "
             continue
-        if character == "\x02" and pdfium.FPDFText_IsHyphen(page, index):
-            character = "-\n"
-        elif character in _SYMBOL and _SYMBOL_FONT.search(_font(page, index)):
-            character = _SYMBOL[character]
         pdfium.FPDFText_GetCharOrigin(page, index, x, y)
         if runs and abs(runs[-1].y - y.value) < 0.1 and not runs[-1].hangs:
             runs[-1].text += gap + character
         else:
-            hangs = bool(_EXTENSION_FONT.search(_font(page, index)))
-            character = character.translate(_EXTENSION) if hangs else character
+            hangs = bool(re.search(_EXTENSION_FONT, _font(page, index), re.IGNORECASE))
             runs.append(_Run(gap, character, y.value, _size(page, index), hangs))
         gap = ""
     return runs
@@ -116,13 +130,15 @@ def _composed(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = re.sub("(?<![=<>\u2190-\u22ff])\u0338 ?([=<>|\u2190-\u22ff])", "\\1\u0338", text)
     text = re.sub("/\u2208|\u2208 ?/(?= )", "\u2209", text).replace("\u21a6\u2192", "\u21a6")
+    # After an operator, a raised and a lowered script are a small fraction.
+    text = re.sub(r"(?<=[=<>≤≥⩽⩾+\u2212\u0338(])\^(\{[^{}]*\})_(\{[^{}]*\})", r" \\frac\1\2", text)
     text = re.sub("\\^\\{(\u2032+)\\}", r"\1", text)
     text = re.sub(
         f"([{''.join(_ACCENTS)}])([^\\W\\d_])",
         lambda match: match[2].replace("\u0131", "i") + _ACCENTS[match[1]],
         text,
     )
-    text = re.sub(r"[\x1b-\x1f](?=[a-z])|(?<=[a-z]{2})[\x1b-\x1f]", lambda m: _BITMAP_LIGATURES[m[0]], text)
+    text = re.sub(r"[\x1b-\x1f](?=[a-z-])|(?<=[a-z]{2})[\x1b-\x1f]", lambda m: _BITMAP_LIGATURES[m[0]], text)
     # A glyph with no known meaning stays visible, so that no formula reads as if it were not there.
     return unicodedata.normalize("NFC", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]", "\ufffd", text))
 

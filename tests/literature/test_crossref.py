@@ -1,0 +1,71 @@
+import pytest
+from literature.servers import CROSSREF_WORK, DOI, Answer, html_error
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        DOI,
+        f"doi: {DOI}",
+        "https://doi.org/10.5555%2FFLAT.7",
+        "A. Roe, Flat widgets, Widget Lett. 4 (2025), 10-19.",
+        r"Ro\'e, A.: \emph{Flat {W}idgets}. pp. 1990--2001",
+        f"Ann Roe (2025). “Flat widgets” (doi:{DOI}).",
+    ],
+)
+def test_a_work_is_confirmed(online, citation):
+    confirmation = online.confirm(citation)
+    assert confirmation.status == "confirmed"
+    assert confirmation.work.entry == f"Ann Roe, Flat widgets, Widget Letters 4 (2025), 10-19, doi:{DOI}"
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        "A. Roe, Round widgets, 2025",
+        "A. Roe, Almost flat widgets, 2025",
+        "A. Roe, Non-flat widgets, 2025",
+        "A. Roe, Flat widgets and sprockets, 2025",
+        "A. Roe, Flat widgets. II, 2025",
+        "A. Roe, Flat widgets, 1987",
+        "B. Poe, Flat widgets, 2025",
+        f"B. Poe, A proof of everything, doi:{DOI}",
+    ],
+)
+def test_a_near_hit_is_only_a_candidate(online, citation):
+    confirmation = online.confirm(citation)
+    assert (confirmation.status, confirmation.work, confirmation.candidates[0].doi) == (
+        "unconfirmed",
+        None,
+        DOI,
+    )
+
+
+def test_the_work_need_not_be_the_top_hit_and_fields_may_be_missing(online, services):
+    bare = {"DOI": "10.5555/bare", "author": [{"name": "Roe"}], "issued": {"date-parts": [[None]]}}
+    marked = CROSSREF_WORK | {"title": ["<i>Flat</i> widgets &amp; gears"]}
+    services.script("crossref", Answer({"message": {"items": [bare, marked]}}), Answer({"message": bare}))
+    assert online.confirm("Roe, Flat widgets & gears").work.title == "Flat widgets & gears"
+    assert online.confirm("10.5555/bare").work.entry == "Roe, doi:10.5555/bare"
+
+
+@pytest.mark.parametrize("citation", ["10.5555/unknown", "Roe, On nothing"])
+def test_no_match(online, citation):
+    assert online.confirm(citation).status == "no match"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [html_error(429), html_error(404), html_error(200), Answer({"status": "failed", "message": [{}]}, 400)],
+)
+@pytest.mark.parametrize("citation", [DOI, "Roe, Flat widgets"])
+def test_a_failure_is_no_verdict(online, services, answer, citation):
+    services.script("crossref", answer, answer)
+    confirmation = online.confirm(citation)
+    assert confirmation.status == "failed"
+    assert str(answer.status) in confirmation.reason
+
+
+def test_a_doi_stays_one_segment_of_the_path(online, services):
+    online.confirm("10.5555/../../a?b#c")
+    assert services.requests["crossref"][0].path == "/works/10.5555%2F..%2F..%2Fa%3Fb%23c"
