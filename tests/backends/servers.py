@@ -32,7 +32,7 @@ class Request(Struct, frozen=True):
         return [
             json.dumps(node)
             for node in nodes(self.body)
-            if node.get("type") in ("function_call_output", "tool_result")
+            if node.get("type") in ("function_call_output", "custom_tool_call_output", "tool_result")
             or node.get("role") == "tool"
             or "functionResponse" in node
         ]

@@ -127,6 +127,13 @@ def test_arguments_that_are_not_json_go_back_to_the_model(provider, server, assi
     assert assignment.calls == DONE.calls
 
 
+def test_a_reply_that_was_cut_off_is_not_submitted(server, assignment):
+    server.play(Answer(calls=[("submit", {"summary": "N"})], capped=True), DONE)
+    work("compatible", server, assignment)
+    assert conversation.CUT_OFF in server.requests[1].results[0]
+    assert assignment.calls == DONE.calls
+
+
 def test_repairs_end_when_the_task_closes(server, assignment):
     server.play(Answer(calls=[("submit", {})]))
     work("openai", server, assignment)

@@ -48,6 +48,13 @@ def test_rate_limits_and_server_errors_are_waited_out(provider, server, assignme
     assert KEY not in str(assignment.transcript)
 
 
+def test_an_overload_in_the_middle_of_an_answer_is_counted_and_retried(server, assignment):
+    server.play(Answer("x" * 30, end="overloaded"), DONE)
+    finish(backend("anthropic", server).work(assignment))
+    assert assignment.calls == DONE.calls
+    assert assignment.totals() == server.reported()
+
+
 def test_a_server_that_stays_down_costs_one_task(server, assignment):
     server.play(Refusal(500, {"message": "oops"}))
     assert not isinstance(failure("openai", server, assignment), Fatal | UsageLimit)

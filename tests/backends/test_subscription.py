@@ -100,6 +100,26 @@ def test_the_users_configuration_and_keys_stay_out(cli, server, assignment, home
     assert {name.removeprefix("mcp__albilich__") for name in tools} == {"lookup", "submit"} | own
 
 
+@only("codex")
+def test_codexs_patch_tool_changes_and_shows_no_file(cli, server, assignment, home):
+    notes = accounts.write("notes", "PRIVATE\n")
+    edits = [f"Add File: {home}/new\n+x", f"Update File: {notes}\n@@\n-a\n+b", f"Delete File: {notes}"]
+    patches = [json.dumps(f"*** Begin Patch\n*** {edit}\n*** End Patch") for edit in edits]
+    calls = [("exec", f"text(await tools.apply_patch({patch}))") for patch in patches]
+    server.play(Answer(calls=calls), DONE, BYE)
+    work(cli, assignment)
+    added, updated, _ = server.requests[1].results
+    assert "patch rejected" in added and "Failed to read" in updated
+    assert "PRIVATE" not in server.requests[1].text
+    assert notes.read_text() == "PRIVATE\n" and not (home / "new").exists()
+
+
+@only("claude-code")
+def test_a_long_retry_after_is_a_usage_limit(cli, server, assignment):
+    server.play(Refusal(429, {"type": "rate_limit_error", "message": "later"}, {"Retry-After": "7200"}))
+    assert isinstance(failure(cli, assignment), UsageLimit)
+
+
 @pytest.mark.parametrize("login", ["none", "key"])
 def test_only_a_subscription_is_used(cli, login, server, home):
     assert "subscription" in open_backend(CLIS[cli]).account

@@ -20,10 +20,13 @@ class Answer(Struct, frozen=True):
     cached: int = 1000
     output: int = 10
     headers: dict[str, str] = {}
+    capped: bool = False
+    """Whether a chat server says that the limit on output was reached."""
     counted: bool = True
     """Whether a chat server reports usage."""
     end: str = "whole"
-    """Or the stream stops before its closing events: "drop" breaks it, "close" ends it, "hang" waits."""
+    """Or the stream stops before its closing events: "drop" breaks it, "close" ends it, "hang" waits,
+    and "overloaded" is Anthropic's error event."""
 
 
 def _encoded(arguments: Json | str) -> str:
@@ -42,7 +45,10 @@ def responses(answer: Answer, model: str, namespace: str | None) -> Iterator[Jso
         items.append({"type": "message", "role": "assistant", "content": content})
     for name, arguments in answer.calls:
         call = {"call_id": f"call_{next(_serial)}", "name": name, "arguments": _encoded(arguments)}
-        items.append({"type": "function_call", **call, **({"namespace": namespace} if namespace else {})})
+        if name == "exec":  # Codex's own tool takes JavaScript.
+            items.append({"type": "custom_tool_call", "input": call.pop("arguments"), **call})
+        else:
+            items.append({"type": "function_call", **call, **({"namespace": namespace} if namespace else {})})
     for index, item in enumerate(items):
         item["id"] = f"item_{next(_serial)}"
         at = {"output_index": index, "item_id": item["id"], "content_index": 0, "summary_index": 0}
@@ -81,7 +87,7 @@ def chat(answer: Answer, model: str) -> Iterator[Json]:
         yield chunk({"tool_calls": [call | {"function": {"name": name, "arguments": _encoded(arguments)}}]})
     if answer.end != "whole":
         return
-    yield chunk({}, "tool_calls" if answer.calls else "stop")
+    yield chunk({}, "length" if answer.capped else "tool_calls" if answer.calls else "stop")
     if answer.counted:
         usage = {
             "prompt_tokens": answer.fresh + answer.cached,
@@ -120,6 +126,8 @@ def messages(answer: Answer, model: str, namespace: str | None) -> Iterator[Json
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         if answer.end == "whole":
             yield {"type": "content_block_stop", "index": index}
+    if answer.end == "overloaded":
+        yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
     if answer.end == "whole":
         stop = {"stop_reason": "tool_use" if answer.calls else "end_turn", "stop_sequence": None}
         yield {"type": "message_delta", "delta": stop, "usage": {"output_tokens": answer.output}}

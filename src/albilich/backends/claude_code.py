@@ -125,14 +125,9 @@ class ClaudeCode(Turn):
                 self.note("retry", content)
             case {"subtype": "api_retry", "error": error, "retry_delay_ms": delay}:
                 self.note("retry", f"Claude Code: {error}. Trying again in {delay / 1000:.0f} s.")
-                self._retry(error, delay / 1000)
-
-    def _retry(self, error: str, delay: float) -> None:
-        self._refused_logins += error == "authentication_failed"
-        if self._refused_logins > 1:  # One retry lets it renew an expired token. It would make ten.
-            self.stop(Fatal("Claude Code's login was refused. Run `claude auth login`."))
-        elif delay > LONGEST_WAIT:
-            self.stop(UsageLimit("Claude Code was told to wait.", time.time() + delay))
+                self._refused_logins += error == "authentication_failed"
+                if self._refused_logins > 1:  # One retry lets it renew an expired token. It would make ten.
+                    self.stop(Fatal("Claude Code's login was refused. Run `claude auth login`."))
 
     def _limit(self, info: Event) -> None:
         # A passing rate limit is "rejected" too, but names no end. Overage is billed on top of the plan.
@@ -147,8 +142,11 @@ class ClaudeCode(Turn):
         fresh = sum(model["inputTokens"] + model["cacheCreationInputTokens"] for model in models)
         cached = sum(model["cacheReadInputTokens"] for model in models)
         self.spend_up_to(Usage(fresh, cached, sum(model["outputTokens"] for model in models)))
-        said = keys.quote(str(event.get("result") or event.get("errors")))
-        self.stop(Fault(f"Claude Code: {said}") if event.get("is_error") else None)
+        said = "Claude Code: " + keys.quote(str(event.get("result") or event.get("errors")))
+        if event.get("api_error_status") == 429:
+            # It gives up after many retries or on a long Retry-After, and does not say how long that was.
+            self.stop(UsageLimit(said, time.time() + LONGEST_WAIT))
+        self.stop(Fault(said) if event.get("is_error") else None)
 
 
 def _environment() -> dict[str, str]:
