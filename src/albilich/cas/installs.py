@@ -16,7 +16,7 @@ _LAYOUTS = {
     "conda-meta": ("bin", "lib", "libexec", "share", "include", "*-conda-*"),
     "lib/init.g": ("bin", "lib", "grp", "pkg", "doc", "build", ".libs", "sysinfo.gap"),  # GAP from source
 }
-_LIBRARIES = ("lib*/lib*.so*", "lib/lib*.dylib")
+_LIBRARIES = ("lib/lib*.so*", "lib/lib*.dylib")
 
 
 class Install(msgspec.Struct, frozen=True):
@@ -45,7 +45,20 @@ class Install(msgspec.Struct, frozen=True):
             return paths  # every sandbox shows the system's software
         own = (*_LIBRARIES, *(name for name in self.backend.files if not name.startswith("/")))
         patterns = next((parts for mark, parts in _LAYOUTS.items() if (prefix / mark).exists()), own)
-        return [*paths, *(path for pattern in patterns for path in sorted(prefix.glob(pattern)))]
+        patterns += tuple(f"lib64/{name[4:]}" for name in patterns if name.startswith("lib/"))
+        found = (path for pattern in patterns for path in sorted(prefix.glob(pattern)))
+        return [*paths, *(Path(os.path.normpath(path)) for path in found)]
+
+    def compile_packages(self) -> None:
+        """Some installers leave no bytecode, and a job cannot write any, so each would compile SymPy anew."""
+        if not self.packages or (self.packages[0] / "__pycache__").exists():
+            return
+        if os.access(self.packages[0], os.W_OK):
+            import subprocess
+
+            places = [str(path.parent) for path in self.packages]
+            code = f"import sys; sys.path += sys.argv[1:]; import {self.packages[0].name}"
+            subprocess.run([self.program, "-I", "-S", "-c", code, *places], capture_output=True, check=False)
 
 
 def chosen_program(name: str, setting: str) -> Path:

@@ -37,6 +37,7 @@ class Job:
     def __init__(self, sandbox: Sandbox, install: Install, memory_mb: int) -> None:
         backend = install.backend
         self._install = install
+        install.compile_packages()
         files: dict[str, bytes | Path] = {f"{_PACKAGES}/{path.name}": path for path in install.packages}
         files[f"start.{backend.suffix}"] = backend.driver.encode()
         arguments = [word.replace("{memory}", str(memory_mb)) for word in backend.arguments]
@@ -47,17 +48,19 @@ class Job:
             readable=install.readable(),
             environment={**_ENVIRONMENT, "PATH": f"{install.program.parent}:/usr/bin:/bin"},
             files=files,
+            cue=backend.cue.encode(),
         )
 
     def run(self, code: bytes, limits: Limits, cancelled: Callable[[], bool]) -> Outcome:
-        version, seconds = "", 0.0
+        backend, version, seconds = self._install.backend, "", 0.0
         with self.process as process:
             # Starting has its own allowance, so that a cold job has as long as a warm one.
             end = process.wait(START_SECONDS, _START_BYTES, cancelled, until=_READY.search)
             if ready := _READY.search(process.output):
                 version = ready[1].decode(errors="replace").strip()
                 process.output = process.output[ready.end() :]
-                (process.folder / f"job.{self._install.backend.suffix}").write_bytes(code + b"\n")
+                text = b"%s\n%s\n" % (code, backend.epilogue.encode())
+                (process.folder / f"job.{backend.suffix}").write_bytes(text)
                 start = time.monotonic()
                 process.release(limits.seconds)
                 end = process.wait(limits.seconds, limits.output_bytes, cancelled)
@@ -68,7 +71,7 @@ class Job:
             why = f"it took over {START_SECONDS} s" if end == "time" else remark
             state, remark = (
                 "error",
-                f"{self._install.backend.name} did not start" + (f": {why}" if why else ""),
+                f"{backend.name} did not start" + (f": {why}" if why else ""),
             )
         if remark:
             output += ("\n" if output and not output.endswith("\n") else "") + f"[{remark}]\n"
@@ -114,4 +117,4 @@ class Job:
         )
         for pattern in (rf"{JOB}/{re.escape(_PACKAGES)}/", *install.backend.noise):
             output = re.sub(pattern, "", output, flags=re.MULTILINE)
-        return re.sub(r"(?<= at 0x)[0-9a-f]{6,}|(?<= @0x)[0-9a-f]{6,}", "...", output)
+        return re.sub(r"(?<= at 0x)[0-9a-f]{6,}|(?<= @0x)[0-9a-f]{6,}|(?<=ip: 0x)[0-9a-f]{6,}", "...", output)

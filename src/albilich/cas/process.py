@@ -43,21 +43,23 @@ class Process:
         readable: Sequence[Path] = (),
         environment: Mapping[str, str] = {},
         files: Mapping[str, bytes | Path] = {},
+        cue: bytes = b"",
     ) -> None:
         self.memory_mb = memory_mb
         self.output = bytearray()  # stdout and stderr, in the order written
         self.status: int | None = None  # as a shell gives it: 128 plus the number for a signal
         self._reports = b""
+        self._released = False
         self.folder = Path(tempfile.mkdtemp(prefix="albilich-")).resolve()
         try:
             self._furnish(files)
             home = sandbox.home(self.folder)
             basics = {"PATH": "/usr/bin:/bin", "HOME": home, "TMPDIR": f"{home}/tmp", "LC_ALL": "C.UTF-8"}
             wrapped = sandbox.wrap(command, self.folder, readable)
-            order = (os.getpid(), str(self.folder), wrapped, {**basics, **environment}, _limits(memory_mb))
+            order = marshal.dumps((os.getpid(), wrapped, {**basics, **environment}, _limits(memory_mb), cue))
             pipe = subprocess.PIPE
             self._warden = subprocess.Popen(
-                script("warden.py"),
+                [*script("warden.py"), str(self.folder), str(len(order))],
                 bufsize=0,
                 stdin=pipe,
                 stdout=pipe,
@@ -69,7 +71,7 @@ class Process:
         except BaseException:
             shutil.rmtree(self.folder)
             raise
-        self._tell(marshal.dumps(order))
+        self._tell(order)
         self._selector = selectors.PollSelector()
         for stream in (self._warden.stdout, self._warden.stderr):
             assert stream
@@ -91,7 +93,8 @@ class Process:
             self._warden.stdin.write(message)
 
     def release(self, seconds: float) -> None:
-        """Send one empty line and close the input. The warden stops the job soon after `seconds` in any case."""
+        """Send the cue and close the input. The warden stops the job soon after `seconds` in any case."""
+        self._released = True
         self._tell(b"%f\n" % (seconds + 1))
 
     def _read(self, timeout: float) -> bool:
@@ -110,14 +113,15 @@ class Process:
 
     def _note_exit(self) -> None:
         numbers = [int(word) for word in self._reports.split()]
-        if len(numbers) == 1:  # the warden stopped the job or was killed itself, so make sure
+        if len(numbers) == 1 and self._released:  # the warden may have been killed
             with suppress(OSError):
                 os.killpg(numbers[0], signal.SIGKILL)
         status = numbers[1] if len(numbers) == 2 else -signal.SIGKILL
         self.status = status if status >= 0 else 128 - status
 
     def alive(self) -> bool:
-        self._read(0)
+        while self._read(0):
+            pass
         return self.status is None and self.folder.is_dir()
 
     def wait(
@@ -135,13 +139,12 @@ class Process:
                 return "output"
             if until(self.output):
                 return "matched"
-            if not self._selector.get_map() and self.status != 128 + signal.SIGKILL:
-                return "exited"
             now = time.monotonic()
-            if now >= deadline:
-                return "time"
             if not self._selector.get_map():
-                return "exited"
+                return "time" if now >= deadline and self.status == 128 + signal.SIGKILL else "exited"
+            # If we were suspended, the program may have ended in good time, so read what is waiting first.
+            if now >= deadline and not self._read(0):
+                return "time"
             if now >= tick:
                 if end := "cancelled" if cancelled() else self._excess():
                     return end
@@ -186,6 +189,10 @@ def _limits(memory_mb: int) -> dict[int, int]:
     if sys.platform == "linux":
         # Not RLIMIT_AS: garbage collectors reserve far more addresses than they use.
         limits[resource.RLIMIT_DATA] = memory_mb * MB
+        # A brake on a fork bomb between two looks. It counts the user's other threads too, hence the margin.
+        with suppress(OSError):
+            existing = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+            limits[resource.RLIMIT_NPROC] = existing + 4 * THREADS
     return limits
 
 

@@ -1,4 +1,4 @@
-"""The sandboxes. Each is a command prefix that leaves a program one folder to write and a few paths to read."""
+"""The sandboxes: command prefixes that leave a program one folder to write and a few paths to read."""
 
 import os
 import shutil
@@ -78,7 +78,8 @@ def _landlock(folder: Path, readable: Sequence[str]) -> list[str]:
 _SEATBELT = """(version 1) (deny default)
 (allow process-fork process-exec file-read-metadata)
 (allow signal process-info* (target same-sandbox))
-(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
+  (sysctl-name-prefix "kern.os")
   (sysctl-name "kern.hostname" "kern.version" "kern.argmax" "kern.usrstack64" "kern.maxfilesperproc"))
 (allow file-read* (literal "/" "/dev/zero" "/dev/random" "/dev/urandom"))
 (allow file-read* file-write* (literal "/dev/null") (subpath (param "JOB")))

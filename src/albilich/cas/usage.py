@@ -1,4 +1,4 @@
-"""What a job uses as a whole. The kernel's limits hold for each process and file alone, and some not for root."""
+"""What a job uses as a whole. The kernel's limits hold only for each process or file alone."""
 
 import os
 import stat

@@ -3,9 +3,10 @@
 The kernel's parent-death signal follows the thread that spawned a process and reaches only that one process.
 So the warden watches its own standard input instead, which ends when the parent does, however it died.
 
-    in:   a marshalled order; then a line with the seconds allowed, which releases the job; then anything
-          more, or the end, to stop it
-    out:  the exit status of the job, once none of its processes is left
+    warden.py FOLDER SIZE
+    in:   a marshalled order of SIZE bytes; then a line with the seconds allowed, which releases the job;
+          then anything more, or the end, to stop it
+    out:  the job's process id; then its exit status, once none of its processes is left
     err:  the job's output
 
 It runs as a script with no site-packages, and imports little, because every cold start waits for it.
@@ -20,6 +21,7 @@ import sys
 import time
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, ADDR_NO_RANDOMIZE = 1, 36, 0x0040000
+KEYCTL, JOIN_SESSION_KEYRING = {"x86_64": 250, "aarch64": 219}.get(os.uname().machine), 1
 LINUX = sys.platform == "linux"
 if LINUX:
     import ctypes
@@ -35,6 +37,8 @@ def become(command: list[str], environment: dict[str, str], limits: dict[int, in
         libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         # Objects that hash by address would otherwise come out of a set in a new order on every run.
         libc.personality(ADDR_NO_RANDOMIZE)
+        if KEYCTL:  # no namespace hides the user's session keyring, so swap it for an empty one
+            libc.syscall(KEYCTL, JOIN_SESSION_KEYRING, None)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     for kind, wanted in limits.items():
@@ -44,7 +48,7 @@ def become(command: list[str], environment: dict[str, str], limits: dict[int, in
     os.execve(command[0], command, environment)
 
 
-def watch(job: int, parent: int, gate: int, signals: int) -> int | None:
+def watch(job: int, parent: int, gate: int, cue: bytes, signals: int) -> int | None:
     """The job's exit status, or None when it must be stopped."""
     deadline = None
     # A fork of the parent can hold our input open, hence the look at the parent itself.
@@ -61,7 +65,7 @@ def watch(job: int, parent: int, gate: int, signals: int) -> int | None:
                 break
             # The parent keeps the time too, but it may be suspended.
             deadline = time.monotonic() + float(seconds)
-            os.write(gate, b"\n")
+            os.write(gate, cue)
             os.close(gate)
     return None
 
@@ -91,10 +95,12 @@ def remove(folder: str) -> None:
     os.execve("/bin/sh", ["sh", "-c", script, folder], {"PATH": "/usr/bin:/bin"})
 
 
-def main() -> None:
-    with open(0, "rb", buffering=0, closefd=False) as orders:
-        parent, folder, command, environment, limits = marshal.load(orders)
+def main(folder: str, size: int) -> None:
     try:
+        order = b""
+        while len(order) < size and (part := os.read(0, size - len(order))):
+            order += part
+        parent, command, environment, limits, cue = marshal.loads(order)
         if LINUX:
             libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         signals, wakeup = os.pipe()
@@ -114,7 +120,7 @@ def main() -> None:
         try:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
             os.write(1, b"%d\n" % job)
-            status = watch(job, parent, gate, signals)
+            status = watch(job, parent, gate, cue, signals)
         finally:
             end(job)
         if status is not None:
@@ -129,4 +135,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1], int(sys.argv[2]))

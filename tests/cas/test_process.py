@@ -1,0 +1,51 @@
+"""The sandboxed process by itself, with no computer algebra."""
+
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+from cas.needs import eventually, need_sandbox
+
+from albilich.cas.process import Process
+from albilich.cas.sandbox import SANDBOXES
+
+
+def shell(sandbox, script, **options):
+    return Process(SANDBOXES[sandbox], ["/bin/sh", "-c", script], memory_mb=100, **options)
+
+
+def test_files_go_in_and_come_out(sandbox):
+    with shell(
+        sandbox, "read word; cat in - >out; echo $word >>out; exit 7", files={"in": b"a\n"}, cue=b"b\n"
+    ) as job:
+        job.release(20)
+        assert (job.wait(20, 100), job.status) == ("exited", 7)
+        assert (job.folder / "out").read_text() == "a\nb\n"
+    assert not job.folder.exists()
+
+
+def test_the_time_cap_holds_while_the_parent_is_not_looking(sandbox):
+    with shell(sandbox, "sleep 100") as job:
+        job.release(0.01)
+        eventually(lambda: not job.folder.exists())
+        assert job.wait(0, 100) == "time"
+
+
+def test_a_job_that_ended_while_the_parent_was_not_looking_is_not_late(sandbox):
+    with shell(sandbox, "echo a; touch over") as job:
+        job.release(20)
+        eventually(lambda: (job.folder / "over").exists() and not psutil.Process(job._warden.pid).children())
+        time.sleep(0.2)
+        assert (job.wait(0, 100), job.output) == ("exited", b"a\n")
+
+
+def test_kernels_before_signal_scoping_still_keep_signals_inside():
+    need_sandbox("landlock")
+    code = (
+        "import os; from albilich.cas.landlock import restrict_calls; restrict_calls(abi=4)\n"
+        f"os.kill(os.getpid(), 0); print('itself', flush=True); os.kill({os.getpid()}, 0)"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert result.stdout == "itself\n" and "OSError" in result.stderr
