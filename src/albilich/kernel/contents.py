@@ -185,6 +185,8 @@ class Contents:
 
     def _challenge(self, target: o.Object) -> Iterator[str]:
         state = self.state
+        if isinstance(target, o.Route) and self.patch.role == PERSON:
+            return  # whoever set the problem may say that a route misreads it
         reviewed = isinstance(target, o.Source) or target.id in state.acceptors
         if not reviewed or withdrawn(state, target.id):
             yield f"only an accepted inference or a source can be challenged, and {target.id} is neither"

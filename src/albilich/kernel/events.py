@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from albilich.kernel.objects import Operation, WorkMode
 
+Why = Literal["released", "expired", "stale", "cancelled", "fault", "budget"]
+
 
 class Usage(Struct, frozen=True):
     """Tokens and money. The three counts do not overlap."""
@@ -74,7 +76,7 @@ class Release(_Event, frozen=True):
     """The end of a task that had no reply applied."""
 
     task: str
-    why: Literal["released", "expired", "stale", "cancelled", "fault", "budget"]
+    why: Why
     detail: str = ""
 
 

@@ -66,7 +66,7 @@ class State:
         self.spent = Usage()
         self.seconds = 0.0
         """The time during which some task was open."""
-        self._clock = 0.0
+        self.clock = 0.0
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def all(self, kind: type[Kind]) -> Sequence[Kind]:
@@ -104,8 +104,8 @@ class State:
         """Fold in an event that has been validated."""
         # Nobody was working while an abandoned lease waited to expire.
         if self.open_tasks and not (isinstance(event, Release) and event.why == "expired"):
-            self.seconds += max(0.0, at - self._clock)
-        self._clock = at
+            self.seconds += max(0.0, at - self.clock)
+        self.clock = at
         match event:
             case Lease():
                 self.tasks[event.id] = self.open_tasks[event.id] = event

@@ -1,10 +1,11 @@
-"""What may still be spent. Tokens and money are reckoned as one fraction: the largest part used of any limit."""
+"""What may still be spent. Tokens and money are reckoned as the largest fraction used of any limit."""
 
 from itertools import islice
 
-from albilich.kernel.events import Release, Usage
+from albilich.kernel.events import Lease, Release, Usage
 from albilich.kernel.state import State
 from albilich.planning.obligations import Obligation
+from albilich.planning.progress import RESEARCH
 from albilich.planning.ranking import CHECK, STAGE_AND_COST, WRITE
 from albilich.planning.settings import Settings, settings_of
 
@@ -22,9 +23,11 @@ def fraction(settings: Settings, usage: Usage) -> float:
     return max((spent / limit for spent, limit in limits if limit), default=0.0)
 
 
-def seconds_left(state: State) -> float:
-    minutes = settings_of(state).max_minutes
-    return minutes * 60 - state.seconds if minutes else float("inf")
+def is_overdue(state: State, task: Lease, now: float) -> bool:
+    """Whether time has run out for an open task. Research may run half way into the reserve."""
+    settings = settings_of(state)
+    part = 1 - settings.reserve / 2 if task.duty in RESEARCH else 1
+    return state.seconds + now - state.clock >= part * 60 * (settings.max_minutes or float("inf"))
 
 
 class Budget:

@@ -122,10 +122,10 @@ def _proposals(state: State) -> Iterator[Obligation]:
 
 def research(state: State) -> list[Obligation]:
     verdict, frontier, progress = verdict_of(state), frontier_of(state), progress_of(state)
-    if verdict.outcome != "open":
+    if verdict.integration:
         # A hint is how a person asks for a proof that does without the recalled sources.
         hints = [state.born[s.id] for s in state.all(o.Steering) if s.action == "hint"]
-        answered = max(state.tasks[id].base for id in state.applied if state.tasks[id].role != "writer")
+        answered = max([state.born[verdict.integration.id], *progress.done["route", o.ROOT]])
         return [FIND_A_ROUTE] if verdict.outcome == "conditional" and max([0, *hints]) > answered else []
     settings = settings_of(state)
     found = list(_proposals(state))

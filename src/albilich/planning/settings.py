@@ -40,6 +40,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     blocked: tuple[str, ...] = ()
     library: tuple[str, ...] = ()
     """The documents that the user has added."""
+    replay: bool = False
+    """Whether the replies were recorded in another run."""
 
     @property
     def searchable(self) -> bool:

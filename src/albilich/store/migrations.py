@@ -6,7 +6,8 @@ APPLICATION_ID = int.from_bytes(b"Albi")
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
-        "CREATE TABLE events (seq INTEGER PRIMARY KEY, at REAL NOT NULL, body TEXT NOT NULL, link TEXT NOT NULL)",
+        """CREATE TABLE events (
+            seq INTEGER PRIMARY KEY, at REAL NOT NULL, body TEXT NOT NULL, link TEXT NOT NULL)""",
         "CREATE TRIGGER no_update BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
         "CREATE TRIGGER no_delete BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
         # Bulk stays out of the log, so that it never slows the opening of a run.
@@ -16,6 +17,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             size INTEGER NOT NULL, digest TEXT NOT NULL REFERENCES texts)""",
         "CREATE INDEX transcripts_by_task ON transcripts (task)",
         "CREATE VIRTUAL TABLE search USING fts5 (id, text, tokenize = 'porter unicode61')",
+        # The text comes last, so that SQLite reads the other columns without passing through it.
+        """CREATE TABLE library_documents (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, title TEXT NOT NULL, origin TEXT NOT NULL,
+            digest TEXT NOT NULL UNIQUE, pages INTEGER NOT NULL, text TEXT NOT NULL)""",
+        """CREATE VIRTUAL TABLE library_passages
+            USING fts5 (text, page UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')""",
     ),
 )
 

@@ -1,0 +1,3 @@
+from albilich.cli.main import main
+
+main()

@@ -1,0 +1,151 @@
+"""Settings: from flags, then the environment, then `albilich.toml`."""
+
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from albilich.engine.jobs import Machine
+from albilich.engine.run import Run
+from albilich.engine.steering import amount
+from albilich.errors import AlbilichError
+from albilich.literature.documents import read_text
+from albilich.planning.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+FILE = click.Path(path_type=Path, dir_okay=False)
+
+LIMITS = {
+    "max_tokens": "Budget in tokens, cached ones included, as in 500k, 5M or none. [2M]",
+    "max_uncached_tokens": "Budget in fresh input and output tokens.",
+    "max_cost": "Budget in US dollars.",
+    "max_minutes": "Budget in minutes of work.",
+    "max_tasks": "Budget in tasks.",
+}
+STORED = LIMITS | {
+    "reserve": "The end of the budget that is kept for checks and the write-up. [0.2]",
+    "parallel": "Tasks at a time. [1]",
+    "reviews": "Accepting reviews for each step of the final proof. [2]",
+    "max_depth": "How deep reductions may nest. [4]",
+    "completion": "full_proof_first, or partial_ok to stop at a checked partial result.",
+    "advisor": "Call the advisor when work stalls. [on]",
+    "patience": "Research tasks without progress before the advisor is called. [4]",
+    "stall_after": "Rounds of advice without progress before the run stops. [4]",
+    "repairs": "How often a model may mend a refused reply. [3]",
+    "lease_minutes": "Silence after which an outside worker's task expires. [120]",
+    "cas": "Offer computer algebra. [on]",
+    "cas_jobs": "Computations at a time. [4]",
+    "cas_seconds": "Time for one computation. [300]",
+    "cas_memory_mb": "Memory for one computation. [2048]",
+    "online": "Search outside services, which keep the queries. [off]",
+    "blocked": "A paper that outside search must hide: an arXiv id, a DOI or a title.",
+}
+MODELS = {
+    "model": "PROVIDER:MODEL for every role. `albilich doctor` lists the providers.",
+    "effort": "Reasoning effort: minimal, low, medium, high, xhigh or max.",
+    "base_url": "The server of a compatible: or ollama: model.",
+    "role_model": "ROLE=MODEL, for one role.",
+    "role_effort": "ROLE=EFFORT, for one role.",
+}
+MACHINE = {
+    "program": "BACKEND=PATH, for a computer algebra system that is not on PATH.",
+    "sandbox": "auto, bubblewrap, landlock or sandbox-exec.",
+}
+_SWITCHES = ("advisor", "cas", "online")
+_TABLES = ("role_model", "role_effort", "program")
+_ALL = STORED | MODELS | MACHINE
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_argument = click.argument("path", metavar="RUN", type=FILE)
+ref_option = click.option(
+    "--ref", "refs", multiple=True, metavar="PATH", help="A paper or a folder of papers for the library."
+)
+
+
+def options(*names: str) -> Callable[[F], F]:
+    """Add these settings to a command. One that is not given arrives as None, or empty."""
+
+    def decorate(command: F) -> F:
+        for name in reversed(names):
+            flag = name.replace("_", "-")
+            command = click.option(
+                f"--{flag}/--no-{flag}" if name in _SWITCHES else f"--{flag}",
+                name,
+                default=None,
+                multiple=name in (*_TABLES, "blocked"),
+                envvar=f"ALBILICH_{name.upper()}",
+                metavar="N" if name in STORED and name not in ("completion", "blocked") else "TEXT",
+                help=_ALL[name],
+            )(command)
+        return command
+
+    return decorate
+
+
+def _from_file(near: Path | None) -> dict[str, Any]:
+    """The working folder's file, else the one beside the problem or the run."""
+    paths = [Path("albilich.toml"), *([near.parent / "albilich.toml"] if near else [])]
+    path = next((path for path in paths if path.is_file()), None)
+    if path is None:
+        return {}
+    try:
+        table = tomllib.loads(read_text(path.read_bytes(), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise AlbilichError(f"{path} is not valid TOML: {error}.") from error
+    values = {name.replace("-", "_"): value for name, value in table.items()}
+    for name, value in values.items():
+        if name not in _ALL:
+            raise AlbilichError(
+                f"{path} has the unknown setting {name!r}. The settings are {', '.join(_ALL)}."
+            )
+        texts = value.values() if isinstance(value, dict) else [value]
+        if name not in STORED and (
+            isinstance(value, dict) != (name in _TABLES) or {*map(type, texts)} - {str}
+        ):
+            raise AlbilichError(
+                f"In {path}, {name} must be {'a table of texts' if name in _TABLES else 'a text'}."
+            )
+    return values
+
+
+def _table(name: str, pairs: tuple[str, ...]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise AlbilichError(f"--{name.replace('_', '-')} takes NAME=VALUE, not {bad[0]!r}.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+class Config:
+    def __init__(self, given: dict[str, Any], near: Path | None = None) -> None:
+        self.values = values = _from_file(near)
+        for name in MACHINE.keys() - given.keys():  # any command may need these, flag or no flag
+            text = os.environ.get(f"ALBILICH_{name.upper()}", "")
+            given = given | {name: tuple(text.split()) if name in _TABLES else text or None}
+        for name, value in given.items():
+            if name in _TABLES:
+                values[name] = values.get(name, {}) | _table(name, value)
+            elif value not in (None, ()):
+                values[name] = value
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """Those that were set, of the settings that a run keeps."""
+        return {
+            name: amount(str(value)) if name in LIMITS else value
+            for name, value in self.values.items()
+            if name in Settings.__struct_fields__
+        }
+
+    def machine(self, *, brief: bool = False) -> Machine:
+        programs = self.values.get("program", {})
+        paths = {
+            name: str(Path(p).expanduser().absolute()) if "/" in p else p for name, p in programs.items()
+        }
+        return Machine(paths, self.values.get("sandbox", "auto"), brief)
+
+
+def open_run(path: Path) -> Run:
+    """For a command that does one thing and exits."""
+    return Run.open(path, machine=Config({}, path).machine(brief=True))

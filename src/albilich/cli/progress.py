@@ -1,0 +1,82 @@
+"""Following a run: a line for each event and, on a terminal, a live table of what is running."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from albilich.cli.output import event_line, harmless, spending
+from albilich.engine.run import Run
+from albilich.kernel.events import Lease, Spend
+from albilich.kernel.objects import ROOT
+from albilich.planning.settings import settings_of
+
+
+class Progress:
+    """Writes to standard error, which leaves standard output to the result."""
+
+    def __init__(self, run: Run, resume_at: Callable[[], float] = lambda: 0) -> None:
+        self.run, self.resume_at = run, resume_at
+        self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.live = (
+            Live(console=self.console, auto_refresh=False, transient=True) if sys.stderr.isatty() else None
+        )
+        self.started: dict[str, float] = {}
+        self.announced = 0.0
+        with run.store.reading():
+            self.seen = run.store.seq
+
+    def __enter__(self) -> Self:
+        if self.live:
+            self.live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.live:
+            self.live.stop()
+            self.live = None
+        self.update()
+
+    def _print(self, at: float, text: str) -> None:
+        self.console.print(f"{time.strftime('%H:%M:%S', time.localtime(at))} {harmless(text)}")
+
+    def update(self) -> None:
+        with self.run.store.reading() as state:
+            for logged in self.run.store.events(self.seen):
+                self.seen = logged.seq
+                if isinstance(logged.event, Lease):
+                    self.started[logged.event.id] = logged.at
+                if not isinstance(logged.event, Spend):
+                    self._print(logged.at, event_line(state, logged.event))
+            if self.live:
+                self.live.update(self._table(), refresh=True)
+        if self.announced < self.resume_at() > time.time():
+            self.announced = self.resume_at()
+            until = time.strftime("%a %H:%M:%S", time.localtime(self.announced))
+            self._print(time.time(), f"The account has met its usage limit. Paused until {until}.")
+
+    def _table(self) -> Group:
+        table, now = Table.grid(padding=(0, 2)), time.time()
+        with self.run.store.reading() as state:
+            for task in state.open_tasks.values():
+                age = _clock(now - self.started.get(task.id, now))
+                table.add_row(
+                    task.id, task.role, task.claim or task.target, age, spending(state.usage[task.id])
+                )
+            limit = settings_of(state).max_tokens
+            total = f"{len(state.tasks)} tasks, {spending(state.spent)}"
+            total += f", {state.spent.tokens / limit:.0%} of the tokens allowed" if limit else ""
+            total += ". Paused by the user" if ROOT in state.paused else ""
+        if self.resume_at() > now:
+            total += f". Usage limit: resuming in {_clock(self.resume_at() - now)}"
+        return Group(table, Text(total, style="bold"))
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

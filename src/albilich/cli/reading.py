@@ -1,0 +1,153 @@
+"""The commands that read a run and change nothing."""
+
+import sys
+import time
+from pathlib import Path
+
+import click
+import msgspec
+
+from albilich.cli.options import FILE, json_option, open_run, run_argument
+from albilich.cli.output import event_line, say, say_json, spending
+from albilich.cli.status import status_lines
+from albilich.engine.run import Run
+from albilich.engine.toolbox import find
+from albilich.errors import AlbilichError
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdict_of
+from albilich.kernel.state import State
+from albilich.roles.describe import describe, fenced
+from albilich.store.log import is_database
+
+
+@click.command()
+@run_argument
+@json_option
+def status(path: Path, as_json: bool) -> None:
+    """The outcome, what blocks the rest, and what it has cost."""
+    run = open_run(path)
+    if as_json:
+        say_json(run.status())
+    else:
+        say("\n".join(status_lines(run)))
+
+
+def _show_task(run: Run, state: State, id: str, as_json: bool) -> None:
+    lease, transcript = state.tasks[id], run.store.transcript(id)
+    if as_json:
+        say_json(msgspec.to_builtins({"task": lease, "usage": state.usage[id], "transcript": transcript}))
+        return
+    say(f"# {event_line(state, lease)}\n\n{spending(state.usage[id])}")
+    for entry in transcript:
+        say(f"\n## {entry.kind}\n\n{fenced(entry.text)}")
+
+
+@click.command()
+@run_argument
+@click.argument("id")
+@json_option
+def show(path: Path, id: str, as_json: bool) -> None:
+    """One object in full, or a task with its transcript."""
+    run = open_run(path)
+    with run.store.reading() as state:
+        if id in state.tasks:
+            _show_task(run, state, id, as_json)
+            return
+        item = find(state, id)
+        text = describe(state, item, run.store.text)
+        related = {"inferences": state.arguments[item.id], "attached": state.on(item.id, o.Attached)}
+        if as_json:
+            say_json(msgspec.to_builtins(item) | msgspec.to_builtins(related) | {"markdown": text})
+        else:
+            say(text)
+
+
+@click.command()
+@run_argument
+@json_option
+def log(path: Path, as_json: bool) -> None:
+    """Every event, oldest first."""
+    run = open_run(path)
+    with run.store.reading() as state:
+        events = run.store.events()
+        if as_json:
+            say_json(msgspec.to_builtins(events))
+            return
+        for logged in events:
+            when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(logged.at))
+            say(f"{logged.seq:>5} {when} {event_line(state, logged.event)}")
+
+
+@click.command()
+@run_argument
+@click.option("--rerun", is_flag=True, help="Also repeat every computation under the result.")
+@json_option
+def check(path: Path, rerun: bool, as_json: bool) -> None:
+    """Validate the whole log again, with no model."""
+    from albilich.engine import check as checking
+
+    try:
+        run = open_run(path)
+        state = checking.check(run)
+        repeated = dict(checking.rerun_all(run, state)) if rerun else {}
+    except AlbilichError as error:
+        if as_json:
+            say_json({"valid": False, "error": str(error)})
+        raise
+    rows, outcome = run.store.rows(), verdict_of(state).outcome
+    valid = all(repeated.values())
+    if as_json:
+        say_json(
+            {"valid": valid, "events": len(rows), "head": rows[-1][3], "outcome": outcome, "rerun": repeated}
+        )
+    else:
+        say(f"All {len(rows)} events are valid. Outcome: {outcome}. Last hash: {rows[-1][3]}")
+        for id, same in repeated.items():
+            say(f"{id} {'reproduces' if same else 'does NOT reproduce'}.")
+    sys.exit(0 if valid else 1)
+
+
+def _deliver(run: Run, data: bytes, output: Path | None) -> None:
+    if output is None:
+        say(data.decode().rstrip("\n"))
+        return
+    with run.store.reading() as state:
+        if is_database(output) or (
+            output.is_file() and state.the(o.Root, o.ROOT).text == _as_problem(output)
+        ):
+            raise AlbilichError(f"{output} is a run, or this run's problem. Name another file.")
+    output.write_bytes(data)
+    say(f"Wrote {output}.", err=True)
+
+
+def _as_problem(path: Path) -> str | None:
+    from albilich.engine.problem import read_problem
+
+    try:
+        return read_problem(path)
+    except AlbilichError:
+        return None
+
+
+@click.command()
+@run_argument
+@click.option(
+    "-o", "--output", type=FILE, help="A .md, .html, .tex or .pdf file. Markdown is printed otherwise."
+)
+def report(path: Path, output: Path | None) -> None:
+    """The answer and its whole proof, or the partial results and what remains."""
+    from albilich.reports.formats import render
+
+    run = open_run(path)
+    _deliver(run, render(run, output.suffix.lower().lstrip(".") if output else "md"), output)
+
+
+@click.command()
+@run_argument
+@click.option("-o", "--output", type=FILE, help="The file to write. It is printed otherwise.")
+def export(path: Path, output: Path | None) -> None:
+    """Write a run's replies as a recording that `albilich replay` plays."""
+    from albilich.engine import replay
+
+    run = open_run(path)
+    _deliver(run, replay.export(run), output)

@@ -1,0 +1,70 @@
+"""From a problem or a run on the command line to an open run."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from albilich.cli.options import Config
+from albilich.cli.output import say
+from albilich.engine.problem import MAX_FILE, problem_from, read_problem
+from albilich.engine.run import Run
+from albilich.errors import AlbilichError
+from albilich.kernel import objects as o
+from albilich.kernel.state import wording
+from albilich.planning.settings import parse_settings
+from albilich.store.log import is_database
+
+
+def locate(given: Path, run_file: Path | None) -> tuple[str | None, Path]:
+    """The problem's text, or None if a run was named, and the run's path."""
+    if str(given) == "-":
+        return problem_from(sys.stdin.buffer.read(MAX_FILE + 1), "Standard input"), run_file or Path(
+            "problem.albilich"
+        )
+    if given.suffix == ".albilich" or is_database(given):
+        if run_file and run_file.resolve() != given.resolve():
+            raise AlbilichError(f"{given} is a run already, so --run has no meaning.")
+        return None, given
+    return read_problem(given), run_file or given.with_suffix(".albilich")
+
+
+def create(problem: str, path: Path, config: Config) -> Run:
+    return Run.create(path, problem, machine=config.machine(), **config.stored)
+
+
+def resume_or_create(problem: str | None, path: Path, config: Config) -> Run:
+    parse_settings(config.stored)
+    if problem is not None and not Run.exists(path):
+        return create(problem, path, config)
+    run = Run.open(path, machine=config.machine())
+    with run.store.reading() as state:
+        if problem is not None and wording(problem) != wording(state.the(o.Root, o.ROOT).text):
+            raise AlbilichError(
+                f"The problem has changed since {path} began, and a run keeps its problem. "
+                f"Start another with --run, or go on with the old one: albilich solve {path}"
+            )
+    run.configure(**config.stored)
+    return run
+
+
+def add_references(run: Run, refs: Sequence[str]) -> None:
+    """Fails if a path is missing or nothing can be read: going on without would waste the budget."""
+    if not refs:
+        return
+    from albilich.literature.documents import read_paths
+
+    require_paths(refs)
+    documents, problems = read_paths(
+        refs, lambda done, total, name: say(f"Read {done}/{total}: {name}", err=True)
+    )
+    if not documents:
+        raise AlbilichError("\n".join(problems))
+    for problem in problems:
+        say(f"Warning: {problem}", err=True)
+    say(f"Indexing {len(documents)} document(s).", err=True)
+    run.add_documents(documents)
+
+
+def require_paths(refs: Sequence[str]) -> None:
+    if missing := [ref for ref in refs if not Path(ref).exists()]:
+        raise AlbilichError(f"The reference {missing[0]} does not exist.")

@@ -1,0 +1,71 @@
+"""A run's standing, in words and as an exit code."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from albilich.cli.output import spending
+from albilich.engine.run import Run
+from albilich.engine.summary import open_debts
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import recalled, status_of
+from albilich.planning.frontier import frontier_of
+from albilich.planning.plan import plan
+from albilich.planning.settings import settings_of
+from albilich.roles.describe import line, stance
+
+EXIT_CODES = {
+    "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "partial": 6, "stopped": 7,
+    "interrupted": 130,
+}  # fmt: skip
+
+_NEXT = {
+    "budget": "The budget is spent. Resume with a larger one, such as --max-tokens.",
+    "time": "The time is spent. Resume with a larger --max-minutes.",
+    "stalled": "Repeated advice brought no progress. Give a hint with `albilich steer`, and resume.",
+    "partial": "It stopped at a partial result. Resume with --completion full_proof_first.",
+    "stopped": "The user stopped it. `albilich solve` resumes it.",
+}
+_SHOWN = 8
+
+
+def verdict_lines(run: Run) -> list[str]:
+    with run.store.reading() as state:
+        verdict, reason = verdict_of(state), plan(state).stop_reason
+        lines = [f"Outcome: {verdict.outcome}" + (" (a replay)" if settings_of(state).replay else "")]
+        if verdict.route:
+            lines.append(f"Answer: {stance(verdict.route)}")
+            lines.append(f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}")
+        elif reason:
+            lines.append(_NEXT[reason])
+        if sources := recalled(state, verdict.spine):
+            lines.append(
+                f"It rests on {', '.join(sources)}. Supply each with --ref, or `albilich steer RUN grant` it."
+            )
+        if verdict.contrary:
+            lines.append(f"An integrated route is held back by {', '.join(verdict.contrary)}.")
+        used = f", {spending(state.spent)}" if state.spent.tokens else ""
+        return [*lines, f"Work: {len(state.tasks)} tasks{used}, {state.seconds / 60:.1f} minutes"]
+
+
+def _listing(state: State, title: str, items: Sequence[o.Object]) -> Iterator[str]:
+    if items:
+        yield f"\n{title}:"
+        yield from (f"  {line(state, item, 120)}" for item in items[:_SHOWN])
+    if len(items) > _SHOWN:
+        yield f"  and {len(items) - _SHOWN} more"
+
+
+def status_lines(run: Run) -> list[str]:
+    with run.store.reading() as state:
+        lines = verdict_lines(run)
+        counts = Counter(status_of(state).of(claim.id) for claim in state.all(o.Claim))
+        lines.append("Claims: " + (", ".join(f"{n} {status}" for status, n in counts.items()) or "none"))
+        lines += [
+            f"Running: {t.id}, {t.role} on {t.target}, by {t.worker}" for t in state.open_tasks.values()
+        ]
+        lines += _listing(state, "Routes", state.all(o.Route)[::-1])
+        if verdict_of(state).outcome == "open":
+            lines += _listing(state, "Open leaves", [state.objects[id] for id in frontier_of(state).leaves])
+        return [*lines, *_listing(state, "Open debts", open_debts(state))]

@@ -1,0 +1,78 @@
+"""One task in the hands of a built-in backend."""
+
+import asyncio
+import math
+import os
+import sys
+from typing import Any
+
+from albilich.backends.base import Allowance, Endpoint
+from albilich.backends.keys import scrub
+from albilich.engine.run import Run
+from albilich.kernel.events import Spend, Usage
+from albilich.planning.settings import settings_of
+from albilich.roles.task import Task
+
+TOKEN_VARIABLE = "ALBILICH_TASK_TOKEN"
+
+
+class RunAssignment:
+    def __init__(self, run: Run, task: Task) -> None:
+        self.run, self.task = run, task
+
+    @property
+    def endpoint(self) -> Endpoint:
+        machine = self.run.jobs.machine
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "albilich",
+            "mcp",
+            str(self.run.store.path.resolve()),
+            "--task",
+        ]
+        command += [
+            f"--sandbox={machine.sandbox}",
+            *(f"--program={n}={p}" for n, p in machine.programs.items()),
+        ]
+        # With our PATH it finds the same computer algebra systems.
+        return Endpoint(
+            command, {TOKEN_VARIABLE: self.task.token, "PATH": os.environ.get("PATH", os.defpath)}
+        )
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return await asyncio.to_thread(self.run.call, self.task.token, tool, arguments)
+
+    async def submit(self, reply: dict[str, Any]) -> None:
+        self.run.submit(self.task.token, reply)
+
+    def is_open(self) -> bool:
+        with self.run.store.reading() as state:
+            return self.task.id in state.open_tasks
+
+    def record(self, kind: str, text: str) -> None:
+        self.run.record(self.task.id, kind, scrub(text))
+
+    def spend(self, usage: Usage) -> None:
+        with self.run.store.writing():
+            self.run.store.commit(Spend(self.task.id, usage))
+
+    def left(self) -> Allowance:
+        with self.run.store.reading() as state:
+            limits, used, share = (
+                settings_of(state),
+                state.usage[self.task.id],
+                state.tasks[self.task.id].share,
+            )
+            total = state.spent
+
+        def rest(limit: float | None, own: float, all: float) -> float:
+            # The second bound bites when a person lowers the budget while the task runs.
+            return min(share * limit - own, limit - all) if limit else math.inf
+
+        return Allowance(
+            rest(limits.max_tokens, used.tokens, total.tokens),
+            rest(limits.max_uncached_tokens, used.uncached, total.uncached),
+            rest(limits.max_cost, used.cost or 0, total.cost or 0),
+        )

@@ -1,0 +1,94 @@
+"""From the problem as its author wrote it to the first objects of a run."""
+
+import re
+from pathlib import Path
+
+from albilich.errors import AlbilichError
+from albilich.kernel import objects as o
+from albilich.literature.documents import read_paths, read_text
+
+MAX_PROBLEM = 100_000
+"""Characters. Every task is shown the whole problem."""
+MAX_FILE = 4 * MAX_PROBLEM + 4
+
+_TEX_GIVEN = re.compile(
+    r"\\(?:(?:sub)*section|paragraph)\*?\{\s*Given[.:]?\s*\}\s*"
+    r"\\begin\{(?P<list>itemize|enumerate|description)\}(?:\[[^\]]*\])?",
+    re.IGNORECASE,
+)
+_TEX_TOKEN = re.compile(r"\\(begin|end|item)(?![a-zA-Z])")
+
+
+def _too_long(name: str) -> AlbilichError:
+    return AlbilichError(
+        f"{name} is longer than the limit of {MAX_PROBLEM:,} characters. "
+        "State the problem alone, and give the background with --ref."
+    )
+
+
+def checked(text: str, name: str = "The problem") -> str:
+    if len(text) > MAX_PROBLEM:
+        raise _too_long(name)
+    text = read_text(text.encode(errors="replace"), name).strip()
+    if not text:
+        raise AlbilichError(f"{name} is empty.")
+    return text
+
+
+def problem_from(data: bytes, name: str) -> str:
+    if len(data) > MAX_FILE:
+        raise _too_long(name)
+    return checked(read_text(data, name), name)
+
+
+def read_problem(path: Path) -> str:
+    """TeX keeps its macros and loses its comments, and takes in the files that it inputs from its folder."""
+    with path.open("rb") as file:
+        text = problem_from(file.read(MAX_FILE + 1), str(path))
+    if path.suffix.lower() != ".tex":
+        return text
+    documents, problems = read_paths([path])
+    if problems:
+        raise AlbilichError(problems[0].replace("was read without", "needs"))
+    return checked(documents[0].text, str(path))
+
+
+def _markdown_items(text: str) -> list[str]:
+    from markdown_it import MarkdownIt
+
+    tokens, lines = MarkdownIt().parse(text), text.split("\n")
+    items, given = [], False
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open":
+            given = tokens[index + 1].content.strip("*_:. ").lower() == "given"
+        elif given and token.type == "list_item_open" and token.level == 1 and token.map:
+            item = "\n".join(lines[slice(*token.map)])
+            items.append(item.lstrip().removeprefix(token.info + token.markup).strip())
+        elif token.type.endswith("_list_close") and token.level == 0:
+            given = False  # a later list may well be the questions
+    return items
+
+
+def _tex_items(text: str) -> list[str]:
+    items = []
+    for heading in _TEX_GIVEN.finditer(text):
+        depth, start = 0, None
+        for token in _TEX_TOKEN.finditer(text, heading.end()):
+            if depth == 0 and token[1] != "begin":
+                if start is not None:
+                    items.append(text[start : token.start()].strip())
+                start = token.end()
+            depth += {"begin": 1, "end": -1}.get(token[1], 0)
+            if depth < 0:
+                break
+    return items
+
+
+def opening(text: str) -> list[o.Operation]:
+    """The root, and a granted source for each item of the list under a heading `Given`."""
+    operations: list[o.Operation] = [o.Root(o.ROOT, text)]
+    items = _tex_items(text) + _markdown_items(text) if "given" in text.lower() else []
+    for number, item in enumerate(filter(None, items), 1):
+        source = o.Source(f"given-{number}", item, "Given in the problem")
+        operations += [source, o.Steering(f"steering-{number}", source.id, "grant")]
+    return operations

@@ -1,0 +1,162 @@
+"""A run as a script of what people and models did, and that script played through the engine again.
+
+The replies are the recorded ones. Everything else happens anew: validation, status, and each computation.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from albilich.engine.jobs import Machine
+from albilich.engine.run import Run
+from albilich.errors import AlbilichError
+from albilich.kernel import objects as o
+from albilich.kernel.authority import PERSON
+from albilich.kernel.events import Event, Lease, Patch, Release, Why
+from albilich.kernel.state import State
+from albilich.literature.documents import Document
+from albilich.planning.obligations import Obligation
+from albilich.roles.tools import CasStart
+
+
+class _Step(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag=str.lower):
+    pass
+
+
+class Take(_Step, frozen=True):
+    worker: str
+    work: Obligation
+
+
+class Submit(_Step, frozen=True):
+    task: str
+    reply: dict[str, Any]
+
+
+class Drop(_Step, frozen=True):
+    task: str
+    why: Why
+    detail: str = ""
+
+
+class Compute(_Step, frozen=True):
+    task: str
+    request: CasStart
+
+
+class Await(_Step, frozen=True):
+    job: str
+    finished: bool
+    """False for a job that was cut off, which is not worth waiting for."""
+
+
+class Repeat(_Step, frozen=True):
+    job: str
+
+
+class Direct(_Step, frozen=True):
+    operations: tuple[o.Operation, ...]
+
+
+Step = Take | Submit | Drop | Compute | Await | Repeat | Direct
+
+
+class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    problem: str
+    settings: dict[str, Any]
+    steps: list[Step]
+    documents: list[Document] = []
+    """Only those that were quoted."""
+
+
+def _step(run: Run, event: Event) -> Step | None:
+    match event:
+        case Lease():
+            return Take(event.worker, msgspec.convert(event, Obligation, from_attributes=True))
+        case Release():
+            return Drop(event.task, event.why, event.detail)
+        case Patch(task=str(task)):
+            entries = run.store.transcript(task)
+            after = [entry.kind for entry in entries[1:]] + [""]
+            applied = [
+                e for e, kind in zip(entries, after, strict=True) if e.kind == "reply" and kind != "refusal"
+            ]
+            return Submit(task, json.loads(applied[0].text))
+        case Patch() if event.role == PERSON:
+            return Direct(event.operations)
+        case Patch(operations=(o.Computation() as job,)):
+            request = CasStart(backend=job.backend, question=job.question, scope=job.scope, code=job.code)
+            return Compute(job.task, request)
+        case Patch(operations=(o.Result() as result,)):
+            return Await(result.on, result.state in ("ok", "error"))
+        case Patch(operations=(o.Rerun() as rerun,)):
+            return Repeat(rerun.on)
+    return None
+
+
+def export(run: Run) -> bytes:
+    with run.store.reading() as state:
+        steps = [step for logged in run.store.events(after=1) if (step := _step(run, logged.event))]
+        documents = [
+            run.toolbox.library.get(id) for id in sorted({q.document for q in state.all(o.Quotation)})
+        ]
+        recording = Recording(
+            state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values, steps, documents
+        )
+    return msgspec.json.format(msgspec.json.encode(recording), indent=1) + b"\n"
+
+
+class Replay:
+    def __init__(self, file: Path, path: Path, machine: Machine | None = None) -> None:
+        try:
+            self.recording = msgspec.json.decode(file.read_bytes(), type=Recording)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise AlbilichError(f"{file} is not a recording made by `albilich export`: {error}.") from error
+        settings = self.recording.settings | {"replay": True}
+        self.run = Run.create(path, self.recording.problem, machine=machine, **settings)
+        self._tokens: dict[str, str] = {}
+
+    def play(self) -> Iterator[Step]:
+        """Yields each step once it is done."""
+        with self.run.store.writing():
+            for document in self.recording.documents:
+                self.run.toolbox.library.add(document)
+        for number, step in enumerate(self.recording.steps, 1):
+            try:
+                self._do(step)
+            except (AlbilichError, KeyError) as error:
+                raise AlbilichError(
+                    f"The replay departs from its recording at step {number}: {error}"
+                ) from error
+            yield step
+
+    def _do(self, step: Step) -> None:
+        run = self.run
+        match step:
+            case Submit():
+                run.submit(self._tokens[step.task], step.reply)
+            case Compute():
+                run.jobs.start(step.task, step.request)
+            case Await(finished=True):
+                run.jobs.wait(step.job, float("inf"))
+            case Repeat():
+                run.jobs.rerun(step.job)
+            case _:
+                with run.store.writing() as state:
+                    self._write(state, step)
+
+    def _write(self, state: State, step: Step) -> None:
+        run = self.run
+        match step:
+            case Take():
+                task = run.assign(state, step.work, step.worker)
+                self._tokens[task.id] = task.token
+            case Drop():
+                run.end(state, step.task, step.why, step.detail)
+            case Await():
+                run.jobs.cancel(state, state.the(o.Computation, step.job).task, step.job)
+            case Direct():
+                run.direct(state, step.operations)

@@ -1,0 +1,75 @@
+"""The run at a glance, as plain data."""
+
+from typing import Any
+
+from albilich.kernel import objects as o
+from albilich.kernel.events import Usage
+from albilich.kernel.outcome import spine_of, verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import fallen, recalled, status_of
+from albilich.planning.frontier import frontier_of
+from albilich.planning.plan import plan
+from albilich.roles.describe import route_status
+
+
+def lifecycles(state: State) -> dict[str, str]:
+    """Of the claims that are not simply `active`."""
+    spines = (id for integration in state.integrations.values() for id in spine_of(state, integration))
+    return (
+        {id: "paused" for id in state.paused if state.get(o.Claim, id)}
+        | dict.fromkeys(state.successor, "superseded")
+        | {state.the(o.Inference, id).claim: "integrated" for id in spines}
+    )
+
+
+def open_debts(state: State) -> list[o.Debt]:
+    """The debts that still block something wanted, and not those of abandoned work."""
+    unsettled, wanted = verdict_of(state).outcome == "open", frontier_of(state).reachable
+
+    def matters(owner: o.Object) -> bool:
+        if owner.id in state.retracted:
+            return False
+        if isinstance(owner, o.Inference):
+            return not fallen(state, owner.id) or (unsettled and owner.claim in wanted)
+        return unsettled or (isinstance(owner, o.Source) and owner.id not in state.rejected)
+
+    owed = [id for owner, debts in state.owed.items() if matters(state.objects[owner]) for id in debts]
+    return [state.the(o.Debt, id) for id in sorted(owed, key=state.age.__getitem__)]
+
+
+def usage_fields(usage: Usage) -> dict[str, Any]:
+    return {name: getattr(usage, name) for name in ("fresh", "cached", "output", "tokens", "cost")}
+
+
+def summary(state: State) -> dict[str, Any]:
+    status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
+    return {
+        "outcome": verdict.outcome,
+        "stance": verdict.route and verdict.route.stance,
+        "answer": verdict.route and verdict.route.answer,
+        "route": verdict.route and verdict.route.id,
+        "conditional_on": recalled(state, verdict.spine),
+        "contrary": list(verdict.contrary),
+        "stop_reason": plan(state).stop_reason,
+        "revision": state.revision,
+        "claims": {
+            claim.id: {
+                "status": status.of(claim.id),
+                "lifecycle": lifecycle.get(claim.id, "active"),
+                "conditional_on": status.conditional_on(claim.id),
+            }
+            for claim in state.all(o.Claim)
+        },
+        "routes": {route.id: route_status(state, route) for route in state.all(o.Route)},
+        "open_debts": [
+            {"id": d.id, "owner": d.on, "kind": d.kind, "text": d.text} for d in open_debts(state)
+        ],
+        "tasks": len(state.tasks),
+        "running": [
+            {"id": task.id, "role": task.role, "target": task.target, "worker": task.worker}
+            for task in state.open_tasks.values()
+        ],
+        "usage": usage_fields(state.spent),
+        "seconds": round(state.seconds, 1),
+        "settings": dict(state.settings),
+    }

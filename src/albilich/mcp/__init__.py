@@ -1,0 +1,1 @@
+"""The tools, and a run, for any MCP client."""

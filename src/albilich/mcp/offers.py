@@ -1,0 +1,105 @@
+"""What each kind of server offers. The tools themselves are those that the built-in backends use."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from albilich.engine.run import Run
+from albilich.engine.steering import ACTIONS
+from albilich.roles.schema import Record, parse
+from albilich.roles.task import ToolSpec
+from albilich.roles.tools import spec_of
+
+OWNER = "user"
+"""Whose the jobs are that no task started."""
+
+
+class Offer(NamedTuple):
+    spec: ToolSpec
+    use: Callable[[dict[str, Any]], dict[str, Any]]
+
+
+class Status(Record, frozen=True):
+    """The run's outcome, answer, claims, open debts, running tasks and spending."""
+
+
+class Steer(Record, frozen=True):
+    """Direct the run on the user's behalf. Grant or assume something only if the user has said so."""
+
+    action: Annotated[str, Meta(description=" ".join(f"{name}: {text}" for name, text in ACTIONS.items()))]
+    target: str | None = None
+    text: str = ""
+
+
+class TaskNext(Record, frozen=True):
+    """Take the next task: its token, instructions, packet, reply schema and tools. One conversation is one
+    worker and keeps one name, so that it is never asked to review what it wrote."""
+
+    worker: str
+    role: str | None = None
+
+
+class TaskCall(Record, frozen=True):
+    """Use one of a task's tools."""
+
+    token: str
+    tool: str
+    arguments: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+class TaskSubmit(Record, frozen=True):
+    """Send a task's reply. If it is refused, mend it and send it whole again."""
+
+    token: str
+    reply: dict[str, Any]
+
+
+class TaskRelease(Record, frozen=True):
+    """Give a task back."""
+
+    token: str
+
+
+def instruments(run: Run, *kits: str) -> list[Offer]:
+    with run.store.reading() as state:
+        specs = run.toolbox.specs(run.toolbox.names(state, kits))
+    return [Offer(spec, partial(run.toolbox.call, OWNER, spec.name)) for spec in specs]
+
+
+def without_run(scratch: Run) -> list[Offer]:
+    return instruments(scratch, "cas", "library", "outside")
+
+
+def with_run(run: Run) -> list[Offer]:
+    def next_task(request: TaskNext) -> dict[str, Any]:
+        task = run.next_task(request.worker, request.role)
+        return dict(msgspec.to_builtins(task)) if task else {"token": None, "reason": run.why_idle()}
+
+    def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]]) -> Offer:
+        # What is inside a reply or a call is checked, and any refusal logged, by the run.
+        return Offer(
+            spec_of(name, kind), lambda data: use(parse(kind, data, verbatim=("reply", "arguments")))
+        )
+
+    return [
+        offer("status", Status, lambda _: run.status()),
+        offer("steer", Steer, lambda r: run.steer(r.action, r.target, r.text)),
+        offer("task_next", TaskNext, next_task),
+        offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
+        offer("task_submit", TaskSubmit, lambda r: run.submit(r.token, r.reply)),
+        offer("task_release", TaskRelease, lambda r: run.release(r.token)),
+        *instruments(run, "state", "cas", "library", "outside"),
+    ]
+
+
+def of_task(run: Run, token: str) -> list[Offer]:
+    """Only the tools of the task's role, and the way to reply."""
+    task = run.task(token)
+    submit = ToolSpec(
+        "submit", "Send your reply. If it is refused, mend it and send it whole again.", task.reply_schema
+    )
+    tools = [Offer(spec, partial(run.call, token, spec.name)) for spec in task.tools]
+    return [*tools, Offer(submit, partial(run.submit, token))]

@@ -1,0 +1,132 @@
+"""From a reply to a patch. The role, the worker and the base revision come from the lease alone."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec.structs import asdict
+
+from albilich.errors import AlbilichError, Rejected
+from albilich.kernel import objects as o
+from albilich.kernel.commit import Numbering
+from albilich.kernel.events import Lease, Patch
+from albilich.kernel.reviews import challenged_by
+from albilich.kernel.state import State
+from albilich.kernel.status import withdrawn
+from albilich.roles import replies as r
+from albilich.roles.schema import parse
+
+Quote = Callable[[str, r.NewQuotation], o.Quotation]
+"""Finds a quotation in its document and gives the evidence this id, or raises AlbilichError."""
+
+
+def accepted_inferences(state: State, id: str) -> list[str]:
+    """What a challenge or a retraction applies to: a claim stands for its accepted inferences."""
+    if not state.get(o.Claim, id):
+        return [id]
+    found = [i.id for i in state.arguments[id] if i.id in state.acceptors and not withdrawn(state, i.id)]
+    if not found:
+        raise Rejected([f"{id} has no accepted inference"])
+    return found
+
+
+def to_patch(state: State, lease: Lease, data: Any, quote: Quote) -> Patch:
+    reply = parse(r.REPLIES[lease.role], data, verbatim=("quote",))
+    operations = tuple(_Translation(state, lease, quote).operations(reply))
+    return Patch(lease.role, lease.worker, lease.base, operations, lease.id)
+
+
+class _Translation:
+    def __init__(self, state: State, lease: Lease, quote: Quote) -> None:
+        self.state, self.lease, self.quote = state, lease, quote
+        self.id = Numbering(state)
+        self.subject = lease.claim or (lease.target if lease.duty == "source" else o.ROOT)
+
+    def operations(self, reply: r.Reply) -> Iterator[o.Operation]:
+        match reply:
+            case r.ReviewReply():
+                yield o.Review(
+                    self.id(o.Review), self.lease.target, reply.verdict, reply.reasoning, reply.closes
+                )
+                yield from (self._finding(finding, self.lease.target) for finding in reply.findings)
+            case r.IntegrationReply():
+                yield from self._integration(reply)
+            case r.WriterReply():
+                yield o.Exposition(self.id(o.Exposition), o.ROOT, reply.summary)
+            case _:
+                yield o.Note(self.id(o.Note), self.subject, "summary", reply.summary)
+                yield from self._contribution(reply)
+                yield from (
+                    o.Note(self.id(o.Note), n.on or self.subject, n.kind, n.text) for n in reply.notes
+                )
+
+    def _contribution(
+        self, reply: r.ResearcherReply | r.AdvisorReply | r.LiteratureReply
+    ) -> Iterator[o.Operation]:
+        if not isinstance(reply, r.LiteratureReply):
+            yield from (o.Definition(**asdict(item)) for item in reply.definitions)
+            yield from (o.Claim(**asdict(item)) for item in reply.claims)
+            yield from (o.Route(**asdict(item)) for item in reply.routes)
+        if not isinstance(reply, r.AdvisorReply):
+            yield from (o.Source(**asdict(item)) for item in reply.sources)
+        match reply:
+            case r.ResearcherReply():
+                yield from self._research(reply)
+            case r.AdvisorReply():
+                yield from self._advice(reply)
+            case r.LiteratureReply():
+                yield from self._quotations(reply)
+
+    def _research(self, reply: r.ResearcherReply) -> Iterator[o.Operation]:
+        for index, item in enumerate(reply.inferences):
+            if bool(item.proves) == bool(item.refutes):
+                raise Rejected([f"$.inferences[{index}] needs exactly one of `proves` and `refutes`"])
+            claim = item.proves or item.refutes or ""
+            yield o.Inference(self.id(o.Inference), claim, item.argument, refutes=not item.proves)
+        yield from (o.Note(self.id(o.Note), self.subject, "request", text) for text in reply.requests)
+        for challenge in reply.challenges if isinstance(reply, r.AdversaryReply) else ():
+            for target in accepted_inferences(self.state, challenge.on):
+                yield o.Debt(self.id(o.Debt), target, challenge.kind, challenge.problem)
+
+    def _advice(self, reply: r.AdvisorReply) -> Iterator[o.Advice]:
+        yield from (
+            o.Advice(self.id(o.Advice), a.on, "approach", a.text, mode=a.mode) for a in reply.approaches
+        )
+        yield from (o.Advice(self.id(o.Advice), id, "prioritise") for id in reply.priorities)
+        yield from (o.Advice(self.id(o.Advice), pause.on, "pause", pause.why) for pause in reply.pause)
+        yield from (o.Advice(self.id(o.Advice), id, "resume") for id in reply.resume)
+        yield from (o.Advice(self.id(o.Advice), b.on, "budget", tasks=b.tasks) for b in reply.budgets)
+        yield from (o.Advice(self.id(o.Advice), m.on, "mode", mode=m.mode) for m in reply.modes)
+
+    def _quotations(self, reply: r.LiteratureReply) -> Iterator[o.Quotation]:
+        reasons = []
+        for quotation in reply.quotations:
+            try:
+                yield self.quote(self.id(o.Quotation), quotation)
+            except AlbilichError as error:
+                reasons.append(f"the quotation for {quotation.source}: {error}")
+        if reasons:
+            raise Rejected(reasons)
+
+    def _finding(self, finding: r.Finding, on: str) -> o.Debt | o.Note:
+        text = f"{finding.where}: {finding.problem}" if finding.where else finding.problem
+        if finding.kind == "minor":
+            return o.Note(self.id(o.Note), on, "remark", text)
+        return o.Debt(self.id(o.Debt), on, finding.kind, text)
+
+    def _integration(self, reply: r.IntegrationReply) -> Iterator[o.Operation]:
+        route = self.lease.target
+        fields = {name: value for name, value in asdict(reply).items() if name != "findings"}
+        verdict = o.Integration(self.id(o.Integration), route, **fields)
+        found = []
+        for finding in reply.findings:
+            on = finding.on or route
+            again = (
+                finding.kind != "minor"
+                and on in self.lease.spine
+                and challenged_by(self.state, on, self.lease.role)
+            )
+            found.append(self._finding(finding, route if again else on))
+        if not verdict.settles and not any(isinstance(x, o.Debt) and x.on == route for x in found):
+            text = f"The conclusion is {reply.relation}, and does not settle the problem. {reply.reasoning}"
+            found.append(o.Debt(self.id(o.Debt), route, "alignment", text))
+        yield from (verdict, *found)

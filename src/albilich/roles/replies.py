@@ -1,0 +1,173 @@
+"""What each role may reply. No field names a role, a status, a revision or a premise."""
+
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta
+
+from albilich.kernel.contents import MAX_TEXT
+from albilich.kernel.objects import DebtKind, Relation, Stance, WorkMode
+from albilich.roles.schema import Record
+
+T = TypeVar("T")
+Many = Annotated[tuple[T, ...], Meta(max_length=250)]
+Text = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT)]
+Blank = Annotated[str, Meta(max_length=MAX_TEXT)]
+About = Annotated[str | None, Meta(description="An id. By default, what your task is about.")]
+
+
+class NewDefinition(Record, frozen=True):
+    id: str
+    text: str
+
+
+class NewClaim(Record, frozen=True):
+    id: str
+    statement: str
+    supersedes: Annotated[str | None, Meta(description="The unverified claim that this corrects.")] = None
+
+
+class NewInference(Record, frozen=True, kw_only=True):
+    """Give exactly one of `proves` and `refutes`: the id of a claim."""
+
+    proves: str | None = None
+    refutes: str | None = None
+    argument: str
+
+
+class NewRoute(Record, frozen=True):
+    id: str
+    conclusion: Annotated[str, Meta(description="The id of the concluding claim.")]
+    stance: Stance
+    answer: Annotated[str | None, Meta(description="The result, in a line or two.")] = None
+    plan: Blank = ""
+
+
+class NewSource(Record, frozen=True):
+    id: str
+    statement: Annotated[str, Meta(description="The published result, with all its hypotheses.")]
+    location: Annotated[Text, Meta(description="Authors, title, and the number of the theorem.")]
+    hypotheses: Annotated[Blank, Meta(description="The work's standing hypotheses.")] = ""
+    notation: Annotated[Blank, Meta(description="How its notation translates to ours.")] = ""
+    implication: Annotated[Blank, Meta(description="What we need from it.")] = ""
+
+
+class NewNote(Record, frozen=True):
+    text: Text
+    kind: Literal["dead_end", "observation"] = "observation"
+    on: About = None
+
+
+class Challenge(Record, frozen=True):
+    on: Annotated[str, Meta(description="An accepted inference, the claim that it concludes, or a source.")]
+    problem: Text
+    kind: DebtKind = "error"
+
+
+class ResearcherReply(Record, frozen=True):
+    summary: Text
+    definitions: Many[NewDefinition] = ()
+    claims: Many[NewClaim] = ()
+    inferences: Many[NewInference] = ()
+    routes: Many[NewRoute] = ()
+    sources: Many[NewSource] = ()
+    notes: Many[NewNote] = ()
+    requests: Annotated[Many[Text], Meta(description="Precise results to look for in the literature.")] = ()
+
+
+class AdversaryReply(ResearcherReply, frozen=True):
+    challenges: Many[Challenge] = ()
+
+
+class NewQuotation(Record, frozen=True):
+    source: Annotated[str, Meta(description="The id of a source, on file or in this reply.")]
+    document: Annotated[str, Meta(description="The id of a document in the library.")]
+    quote: Text
+
+
+class LiteratureReply(Record, frozen=True):
+    summary: Text
+    sources: Many[NewSource] = ()
+    quotations: Many[NewQuotation] = ()
+    notes: Many[NewNote] = ()
+
+
+class Approach(Record, frozen=True):
+    text: Text
+    on: str = "root"
+    mode: WorkMode | None = None
+
+
+class Pause(Record, frozen=True):
+    on: str
+    why: Blank = ""
+
+
+class BranchBudget(Record, frozen=True):
+    on: str
+    tasks: Annotated[int, Meta(ge=1, le=10_000)]
+
+
+class Mode(Record, frozen=True):
+    on: str
+    mode: Annotated[WorkMode | None, Meta(description="Null gives back all tools.")] = None
+
+
+class AdvisorReply(Record, frozen=True):
+    summary: Text
+    approaches: Many[Approach] = ()
+    definitions: Many[NewDefinition] = ()
+    claims: Many[NewClaim] = ()
+    routes: Many[NewRoute] = ()
+    priorities: Many[str] = ()
+    pause: Many[Pause] = ()
+    resume: Many[str] = ()
+    budgets: Many[BranchBudget] = ()
+    modes: Many[Mode] = ()
+    notes: Many[NewNote] = ()
+
+
+class Finding(Record, frozen=True, kw_only=True):
+    kind: Literal[DebtKind, "minor"]
+    where: Blank = ""
+    problem: Text
+
+
+class ReviewReply(Record, frozen=True, kw_only=True):
+    # The verdict comes last, so that a model decides after it has checked.
+    reasoning: Text
+    findings: Many[Finding] = ()
+    closes: Many[str] = ()
+    verdict: Literal["accept", "reject"]
+
+
+class RouteFinding(Finding, frozen=True, kw_only=True):
+    on: Annotated[str | None, Meta(description="The inference on the spine that is at fault, if one is.")] = (
+        None
+    )
+
+
+class IntegrationReply(Record, frozen=True, kw_only=True):
+    asked: Text
+    reasoning: Text
+    findings: Many[RouteFinding] = ()
+    relation: Relation
+    implication: Blank | None = None
+    agrees_with: Many[str] = ()
+
+
+class WriterReply(Record, frozen=True):
+    summary: Text
+
+
+Reply = ResearcherReply | LiteratureReply | AdvisorReply | ReviewReply | IntegrationReply | WriterReply
+
+REPLIES: dict[str, type[Reply]] = {
+    "researcher": ResearcherReply,
+    "adversary": AdversaryReply,
+    "literature": LiteratureReply,
+    "advisor": AdvisorReply,
+    "strict_verifier": ReviewReply,
+    "counterexample_validator": ReviewReply,
+    "integration_verifier": IntegrationReply,
+    "writer": WriterReply,
+}
