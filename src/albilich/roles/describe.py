@@ -93,7 +93,7 @@ def source_text(source: o.Source) -> str:
 def computation_text(state: State, job: o.Computation, texts: Texts) -> str:
     parts = [fenced(f"Question: {job.question}\nScope: {job.scope}"), fenced(job.code, job.backend)]
     for result in state.on(job.id, o.Result):
-        parts += [f"Ended `{result.state}` ({job.backend} {result.version}):", fenced(texts(result.output))]
+        parts += [f"Ended `{result.state}` ({result.version or job.backend}):", fenced(texts(result.output))]
     return "\n\n".join(parts)
 
 

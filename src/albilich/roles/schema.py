@@ -35,7 +35,7 @@ def schema_of(kind: type) -> dict[str, Any]:
         if "enum" in node:
             node = {"type": "string", **node}
         dropped = ("title", "maxItems", "maxLength", "minLength")
-        return {k: inline(v) for k, v in node.items() if k not in dropped and v not in (None, [], "")}
+        return {k: inline(v) for k, v in node.items() if k not in dropped and v not in (None, [], (), "")}
 
     result: dict[str, Any] = inline(full)
     return result
