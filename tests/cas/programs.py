@@ -16,7 +16,8 @@ class Programs(NamedTuple):
 
 PROGRAMS = {
     "sympy": Programs(
-        real="import flint, sympy\nprint('RESULT', sympy.factorint(2**32 + 1), flint.fmpz.partitions_p(100))",
+        real="import flint, sympy\n"
+        "print('RESULT', sympy.factorint(2**32 + 1), flint.fmpz(100).partitions_p())",
         answer="RESULT {641: 1, 6700417: 1} 190569292",
         syntax_error="print(1 +)",
         runtime_error="import sympy\nsympy.Matrix([[0]]).inv()",

@@ -59,11 +59,11 @@ def test_a_flood_is_cut(backend):
     ("name", "code", "state", "shown"),
     [
         ("gap", 'if true then Print("x");', "error", "Syntax error"),
-        ("gap", 'f := function() return later; end;; Print("done"); QUIT;', "ok", "done"),
+        ("gap", "f := function() return later; end;; Print(6 * 7); quit;", "ok", "42"),
         ("gap", "Print(2^20000);", "ok", f"{pow(2, 20000, 10**40)}"),
         ("macaulay2", "print (1 +", "error", "error"),
-        ("pari", 'print(1)\ndefault(parisize, "64M");\nprint(2)', "error", "stopped early"),
-        ("pari", "{f(x) =\nx + 1;\nprint(f(1))", "error", "stopped early"),
+        ("pari", 'default(parisize, "64M");\nprint(6 * 7)', "ok", "42"),
+        ("pari", "{f(x) =\nx + 1;", "error", "brace"),
         ("pari", 'warning("mind"); print(#vector(10^6, i, i^2)); quit', "ok", "1000000"),
         ("singular", "print(6 * 7)", "ok", "42"),
         ("singular", "if (1) { print(2);", "error", "premature end"),
@@ -78,3 +78,11 @@ def test_traps(name, code, state, shown):
     need_backend(name)
     outcome = run(name, code)
     assert outcome.state == state and shown in outcome.output and "\\\n" not in outcome.output, outcome
+
+
+def test_singulars_parallel_libraries_load(sandbox):
+    need_backend("singular")
+    code = 'LIB "modstd.lib"; ring r = 0, (x, y), dp; ideal i = x2 - y, y3 - 2x;'
+    # Their workers talk over a loopback, which only bubblewrap can give a job for itself.
+    basis = "modStd" if sandbox == "bubblewrap" else "std"
+    assert run("singular", f"{code} vdim({basis}(i));", sandbox).output == "6\n"

@@ -239,7 +239,7 @@ def gone(process):
         ("for _ in range(80): os.fork() or time.sleep(50)", "cap of 64 processes"),
         ("os.fork(), os.fork(); a = b'x' * 10**8", "memory cap of 300 MB"),
         ("a = mmap.mmap(-1, 4 * 10**8)\nfor _ in range(400): a.write(b'x' * 10**6)", "memory cap of 300 MB"),
-        ("open('big', 'w').truncate(2**30)", "disk cap"),
+        ("open('big', 'w').truncate(2**31)", "disk cap"),
         ("os.mkdir('d', 0o300)\nfor n in range(3): open(f'd/{n}', 'w').truncate(10**8)", "disk cap"),
         ("a = [TemporaryFile() for _ in range(3)]\nfor f in a: f.write(bytes(10**8))", "disk cap"),
     ],

@@ -185,7 +185,8 @@ class Process:
 
 
 def _limits(memory_mb: int) -> dict[int, int]:
-    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: DISK_MB * MB, resource.RLIMIT_NOFILE: 1024}
+    # One file may be longer than the disk cap, because Singular maps a long and nearly empty one.
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 4 * DISK_MB * MB, resource.RLIMIT_NOFILE: 1024}
     if sys.platform == "linux":
         # Not RLIMIT_AS: garbage collectors reserve far more addresses than they use.
         limits[resource.RLIMIT_DATA] = memory_mb * MB

@@ -58,6 +58,9 @@ def _bubblewrap(folder: Path, readable: Sequence[str]) -> list[str]:
     # Whatever can be written lies in the job's folder, where it is measured.
     for place in ("/tmp", "/dev/shm"):
         words += ["--bind", str(folder / "tmp"), place]
+    # The job has a loopback of its own, over which Singular talks to its workers by this name.
+    (folder / ".hosts").write_text("127.0.0.1 localhost sandbox\n")
+    words += ["--ro-bind", str(folder / ".hosts"), "/etc/hosts"]
     for path in readable:
         words += ["--ro-bind", path, path]
     for place in ("/proc", "/dev", "/"):
