@@ -1,0 +1,42 @@
+"""A private copy of a run's state, which can be read at length without holding the store's lock."""
+
+from albilich.engine.run import Run
+from albilich.kernel.authority import HARNESS
+from albilich.kernel.events import Patch
+from albilich.kernel.state import State
+from albilich.store.log import Logged
+
+
+class History:
+    def __init__(self, run: Run) -> None:
+        self.store = run.store
+        self.events: list[Logged] = []
+        self.state = State()
+        self.head = ""
+        self.times = [0.0]
+        """When each revision was made."""
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        with self.store.reading():
+            seq, self.head = self.store.seq, self.store.head
+        for logged in self.store.events(len(self.events)) if seq > len(self.events) else ():
+            if logged.seq <= seq:
+                self.state.apply(logged.event, logged.at)
+                self.events.append(logged)
+                self.times += [logged.at] * isinstance(logged.event, Patch)
+
+    def at(self, revision: int) -> State:
+        """The run just before its next revision, or just after what the harness made of this one."""
+        state = State()
+        for logged in self.events:
+            event = logged.event
+            if isinstance(event, Patch) and state.revision >= revision and not _follows(event):
+                break
+            state.apply(event, logged.at)
+        return state
+
+
+def _follows(patch: Patch) -> bool:
+    """A lapse or a dispute is logged with its cause, and no one ever saw the state between the two."""
+    return patch.role == HARNESS and all(x.type in ("lapse", "debt") for x in patch.operations)

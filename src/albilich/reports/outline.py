@@ -1,0 +1,154 @@
+"""A document as a plain list of typed blocks. Every format is written from it.
+
+A `str` is always literal text, so a writer that escapes each one cannot be made to emit markup.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+Tone = Literal["good", "conditional", "open", "bad", "plain"]
+
+
+class Formula(Struct, frozen=True):
+    tex: str
+    """With the problem's macros expanded, and without delimiters. Not yet known to be valid or safe."""
+    display: bool = False
+
+
+class Code(Struct, frozen=True):
+    text: str
+
+
+class Styled(Struct, frozen=True):
+    style: Literal["em", "strong"]
+    content: "Line"
+
+
+class Ref(Struct, frozen=True):
+    """A link to the block with this anchor."""
+
+    anchor: str
+    label: str
+
+
+class Mark(Struct, frozen=True):
+    """How something stands. Only the harness makes one."""
+
+    tone: Tone
+    text: str
+
+
+Inline = str | Formula | Code | Styled | Ref | Mark
+Line = tuple[Inline, ...]
+
+
+class Paragraph(Struct, frozen=True):
+    content: Line
+
+
+class Listing(Struct, frozen=True):
+    text: str
+
+
+class Items(Struct, frozen=True):
+    items: tuple["Blocks", ...]
+    start: int | None = None
+    """The first number, or None for bullets."""
+
+
+class Table(Struct, frozen=True):
+    head: tuple[Line, ...]
+    rows: tuple[tuple[Line, ...], ...]
+
+
+class Quote(Struct, frozen=True):
+    body: "Blocks"
+
+
+class Heading(Struct, frozen=True):
+    text: str
+    level: Literal[1, 2] = 1
+
+
+class Notice(Struct, frozen=True):
+    """What a reader must not miss."""
+
+    tone: Tone
+    title: str
+    body: "Blocks"
+
+
+class Statement(Struct, frozen=True):
+    """A lemma, a definition or the like, which a `Ref` can point to."""
+
+    anchor: str
+    label: str
+    remark: Line
+    body: "Blocks"
+
+
+class Proof(Struct, frozen=True):
+    title: str
+    body: "Blocks"
+    remark: Line
+
+
+class Bibliography(Struct, frozen=True):
+    entries: tuple[Statement, ...]
+
+
+class Node(Struct, frozen=True):
+    anchor: str
+    label: str
+    look: str
+    """A key of `graph.LOOKS`."""
+    title: str
+    needs: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    """What only its failed arguments cite."""
+
+
+class Graph(Struct, frozen=True):
+    """Only HTML draws it."""
+
+    nodes: tuple[Node, ...]
+
+
+Block = (
+    Paragraph | Listing | Items | Table | Quote | Heading | Notice | Statement | Proof | Bibliography | Graph
+)
+Blocks = tuple[Block, ...]
+
+
+class Outline(Struct, frozen=True):
+    title: str
+    subtitle: Line
+    blocks: Blocks
+
+
+def para(*content: Inline) -> Paragraph:
+    return Paragraph(content)
+
+
+def strong(text: str) -> Styled:
+    return Styled("strong", (text,))
+
+
+def led(lead: Line, body: Blocks) -> Blocks:
+    """The body with these words at the start of its first paragraph."""
+    if body and isinstance(first := body[0], Paragraph):
+        return (Paragraph((*lead, " ", *first.content)), *body[1:])
+    return (Paragraph(lead), *body)
+
+
+def section(title: str, blocks: Iterable[Block], level: Literal[1, 2] = 1) -> Blocks:
+    """Nothing, when there is nothing to put under the heading."""
+    body = tuple(blocks)
+    return (Heading(title, level), *body) if body else ()
+
+
+def bullets(items: Iterable[Blocks]) -> Blocks:
+    found = tuple(items)
+    return (Items(found),) if found else ()

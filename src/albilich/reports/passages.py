@@ -1,0 +1,238 @@
+"""What the report and the dashboard both say about a run, as blocks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from albilich.kernel import objects as o
+from albilich.kernel.authority import HARNESS, PERSON
+from albilich.kernel.outcome import is_dead, verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import recalled, status_of
+from albilich.planning.frontier import frontier_of
+from albilich.planning.plan import plan
+from albilich.planning.settings import settings_of
+from albilich.reports import outline as b
+from albilich.reports.prose import Cite, Prose, printable
+from albilich.roles import describe
+
+INFORMAL = (
+    "This is informal verification. The proofs were written and reviewed by language models, which can be "
+    "wrong. No proof assistant has checked them."
+)
+REPLAY = "This run is a replay: its replies were recorded in another run, and no model was called."
+_STOPS = {
+    "budget": "The budget ran out.",
+    "time": "The time ran out.",
+    "stalled": "The run stopped because repeated advice brought no progress.",
+    "stopped": "The user stopped the run.",
+    "partial": "The run stopped at a partial result, as its settings allow.",
+}
+_STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
+_TONES: dict[b.Tone, tuple[str, ...]] = {
+    "good": ("informally verified", "accepted", "integrated", "checked"),
+    "conditional": ("recalled", "granted", "complete", "suspended by a challenge"),
+    "open": ("open", "live", "awaits review"),
+    "plain": ("paused",),
+}
+
+
+def mark(words: str) -> b.Mark:
+    words = words.replace("_", " ")
+    return b.Mark(next((tone for tone, all in _TONES.items() if words in all), "bad"), words)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Passages:
+    def __init__(self, state: State, cite: Cite, texts: describe.Texts) -> None:
+        self.state, self.status, self.cite, self.texts = state, status_of(state), cite, texts
+        self.prose = Prose(state.the(o.Root, o.ROOT).text, cite)
+
+    def ref(self, id: str) -> b.Inline:
+        return self.cite(id) or b.Code(id)
+
+    def refs(self, ids: Iterable[str]) -> b.Line:
+        """Ids, or literals."""
+        lines = (("the negation of ",) * id.startswith(o.NOT) + (self.ref(o.claim_of(id)),) for id in ids)
+        return tuple(item for line in lines for item in (", ", *line))[1:]
+
+    def problem(self) -> b.Blocks:
+        return self.prose(self.prose.problem)
+
+    def author(self, id: str) -> str:
+        """The model, or the name of an outside worker."""
+        patch = self.state.origin[id]
+        if patch.task is None:
+            return {PERSON: "the user", HARNESS: "Albilich"}[patch.role]
+        return self.state.tasks[patch.task].model or patch.worker
+
+    def reviewed(self, id: str) -> str:
+        reviews = [review for review in self.state.on(id, o.Review) if review.verdict == "accept"]
+        names = Counter(self.author(review.id) for review in reviews)
+        who = ", ".join(name + (f" ({n})" if n > 1 and len(names) > 1 else "") for name, n in names.items())
+        return count(len(reviews), "accepting review") + (f", by {who}" if who else "")
+
+    def standing(self, claim: str, conditions: Iterable[str] | None = None) -> b.Line:
+        sources = sorted(self.status.conditional_on(claim) if conditions is None else conditions)
+        first = mark(self.status.of(claim))
+        line: b.Line = (first,)
+        if sources:
+            line = (b.Mark("conditional", f"{first.text}, conditional on"), " ", *self.refs(sources))
+        if claim in self.state.successor:
+            line += (", superseded by ", self.ref(self.state.successor[claim]))
+        return line + ((", paused",) if claim in self.state.paused else ())
+
+    def position(self, route: o.Route) -> b.Line:
+        answer = (b.strong("Answer:"), " ", *self.prose.line(route.answer)) if route.answer else ()
+        return (f"{_STANCES[route.stance]} ".lstrip(), *answer)
+
+    def outcome(self) -> b.Notice:
+        verdict = verdict_of(self.state)
+        replay = " (replay)" if settings_of(self.state).replay else ""
+        if verdict.route is None:
+            return b.Notice("open", "Not solved" + replay, tuple(self._unsolved()))
+        body = [b.Paragraph(self.position(verdict.route))]
+        cited = dict.fromkeys(source for id in verdict.spine for source in self.state.sources[id])
+        if granted := [source for source in cited if self.state.standing[source] == "granted"]:
+            body.append(b.para("The proof assumes ", *self.refs(granted), ", which the user granted."))
+        if sources := recalled(self.state, verdict.spine):
+            why = ", which a model recalled and nobody has checked against a document."
+            body.insert(0, b.para("What follows holds only if we may rely on ", *self.refs(sources), why))
+            return b.Notice("conditional", "Solved only conditionally" + replay, tuple(body))
+        return b.Notice("good", "Solved, informally verified" + replay, tuple(body))
+
+    def _unsolved(self) -> Iterator[b.Block]:
+        state = self.state
+        going = "The run is paused." if o.ROOT in state.paused else "The run has not finished."
+        verified = sum(not literal.startswith(o.NOT) for literal in self.status.proof)
+        tally = f"{verified:,} of {count(len(state.all(o.Claim)), 'claim')} informally verified"
+        refuted = len(self.status.proof) - verified
+        yield b.para(
+            _STOPS.get(plan(state).stop_reason or "", going),
+            f" {tally}{f', {refuted:,} refuted' if refuted else ''}." if state.all(o.Claim) else "",
+        )
+        if contrary := verdict_of(state).contrary:
+            words = "A proof passed review, but does not count while there is contrary evidence: "
+            yield b.para(words, *self.refs(contrary), ".")
+        elif not state.integrations and (lapses := state.all(o.Lapse)):
+            yield b.para("An earlier solution was withdrawn: ", lapses[-1].text, ".")
+        if self.status.disputed:
+            yield b.para(
+                "Both proved and refuted, so not used: ", *self.refs(sorted(self.status.disputed)), "."
+            )
+
+    def overview(self) -> b.Blocks:
+        """The writer's text, unless what it describes has changed since."""
+        state = self.state
+        if not state.all(o.Exposition):
+            return ()
+        text = state.all(o.Exposition)[-1]
+        changes: list[o.Object] = [*state.all(o.Debt), *state.all(o.Integration), *state.all(o.Inference)]
+        changes += [x for x in state.all(o.Steering) if x.action in ("retract", "grant")]
+        if any(state.born[x.id] > state.lease_of(text.id).base for x in changes):
+            return (b.para("The overview is left out, because the results changed after it was written."),)
+        warning = f"Exposition by {self.author(text.id)}. It was not reviewed, and is no part of the proof."
+        return b.para(b.Styled("em", (warning,))), b.Quote(self.prose(text.text))
+
+    def source_standing(self, id: str) -> b.Line:
+        meaning = {
+            "recalled": "from a model's memory, and not checked against a document",
+            "checked": "a verifier compared it with a quotation from the document",
+            "granted": "an assumption",
+        }
+        words = describe.source_status(self.state, id)
+        return (mark(words), f": {meaning[words]}") if words in meaning else (mark(words),)
+
+    def source(self, source: o.Source) -> Iterator[b.Block]:
+        yield b.para(*self.prose.line(source.location.rstrip(".")), ".")
+        parts = {
+            "Statement.": source.statement,
+            "Hypotheses.": source.hypotheses,
+            "Notation.": source.notation,
+            "Needed for.": source.implication,
+        }
+        for name, text in parts.items():
+            yield from b.led((b.Styled("em", (name,)),), self.prose(text)) if text else ()
+        for quotation in self.state.on(source.id, o.Quotation)[-1:]:
+            yield b.para(b.Styled("em", ("Quotation",)), f" from {quotation.document}, {quotation.where}:")
+            yield b.Quote(self.prose(quotation.passage))
+
+    def job_standing(self, job: o.Computation) -> b.Line:
+        results, reruns = self.state.on(job.id, o.Result), self.state.on(job.id, o.Rerun)
+        if not results:
+            return (f"{job.backend}, ", b.Mark("open", "running"))
+        if results[0].state != "ok":
+            ending = mark(results[0].state)
+        elif not reruns:
+            ending = b.Mark("conditional", "not run again")
+        else:
+            same = all(rerun.reproduced for rerun in reruns)
+            ending = b.Mark("good", "reproduced") if same else mark("not reproduced")
+        return (f"{job.backend} {results[0].version}, ", ending)
+
+    def computation(self, job: o.Computation) -> Iterator[b.Block]:
+        yield from b.led((b.Styled("em", ("Question.",)),), self.prose(job.question))
+        yield from b.led((b.Styled("em", ("Scope.",)),), self.prose(job.scope))
+        yield b.Listing(printable(job.code).rstrip())
+        for result in self.state.on(job.id, o.Result):
+            yield b.para(b.Styled("em", ("Output.",)))
+            yield b.Listing(printable(self.texts(result.output)).rstrip())
+
+    def objection(self, debt: o.Debt) -> b.Blocks:
+        owner = self.state.objects[debt.on]
+        about: b.Line = (self.ref(debt.on),)
+        if isinstance(owner, o.Inference):
+            about = (f"a {'refutation' if owner.refutes else 'proof'} of ", self.ref(owner.claim))
+        lead = (b.Mark("bad", debt.kind), " in ", *about, f", says {self.author(debt.id)}:")
+        return b.led(lead, self.prose(debt.text))
+
+    def route(self, route: o.Route) -> b.Blocks:
+        """What it would show, in words that cannot be taken for the outcome."""
+        aim = {"proves": "prove the statement", "disproves": "disprove the statement", "answers": "answer"}
+        answer = (" (", *self.prose.line(route.answer), ")") if route.answer else ()
+        lead = (f"Aims to {aim[route.stance]}", *answer, " through ", self.ref(route.conclusion), ".")
+        return b.led(lead, self.prose(route.plan))
+
+    def route_standing(self, route: o.Route) -> b.Line:
+        words = describe.route_status(self.state, route)
+        sources = self.status.conditional_on(route.conclusion) if words in ("integrated", "complete") else ()
+        if sources:
+            return (b.Mark("conditional", f"{words}, conditional on"), " ", *self.refs(sources))
+        return (mark(words),)
+
+    def dead_ends(self, listed: Iterable[o.Debt]) -> Iterator[b.Blocks]:
+        """What failed and why, but for the objections that are `listed` elsewhere."""
+        state, skip = self.state, {debt.id for debt in listed}
+        for route in state.all(o.Route):
+            if is_dead(state, self.status, route):
+                yield (b.para(self.ref(route.id), ": ", *self.route_standing(route), "."),)
+        for inference in frontier_of(state).fallen:
+            debts = state.on(inference.id, o.Debt)
+            yield from (self.objection(debt) for debt in debts if debt.id not in skip)
+            if not debts:
+                words = describe.inference_status(state, inference.id)
+                yield (b.para("An argument about ", self.ref(inference.claim), ": ", mark(words), "."),)
+        for note in state.all(o.Note):
+            if note.kind == "dead_end":
+                about = () if note.on == o.ROOT else (" on ", self.ref(note.on))
+                yield b.led(
+                    ("Noted", *about, f" by {self.author(note.id)}, unreviewed:"), self.prose(note.text)
+                )
+
+    def spending(self) -> str:
+        state, spent = self.state, self.state.spent
+        parts = [count(len(state.tasks), "task")]
+        if spent.tokens:
+            parts.append(count(spent.tokens, "token"))
+        if spent.cost is not None:
+            unpriced = any(usage.tokens and usage.cost is None for usage in state.usage.values())
+            parts.append(f"{'at least ' * unpriced}${spent.cost:,.2f}")
+        return ", ".join([*parts, duration(state.seconds)])
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

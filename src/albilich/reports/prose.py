@@ -1,0 +1,181 @@
+"""From a model's text to blocks. It yields no heading, mark, link or image, whatever the text holds."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from albilich.kernel.objects import CITATION, NOT, claim_of
+from albilich.reports import outline as b
+from albilich.reports import textmode
+from albilich.reports.macros import Macro, definitions, expand
+
+Cite = Callable[[str], b.Ref | None]
+"""From an id to its link, if there is such an object."""
+
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+    .enable("table")
+    # In mathematics an indent is not code, `[G:H](x)` is not a link, and `[1]: ...` must not vanish.
+    .disable(["code", "link", "image", "autolink", "reference", "lheading", "entity"])
+)
+_DISPLAYS = "equation|displaymath|align|alignat|flalign|gather|multline|eqnarray|aligned|cases|array|tikzcd"
+# Formulas are taken out before Markdown is read, or their underscores and leading signs would be lost.
+_LITERAL = re.compile(
+    rf"""
+    (?P<fence>^[ \t]*(?P<bars>`{{3,}}+(?=[^`\n]*$)|~{{3,}}+).*?(?:^[ \t]*(?P=bars)|\Z))
+    | ``(?P<quoted>[^`]{{1,400}}?)''
+    | (?P<ticks>`++)(?P<code>(?:[^`\n]|\n(?!\n))+)(?P=ticks)(?!`)
+    | \$\$(?P<dollars>.{{1,8000}}?)\$\$
+    | \\\[(?P<brackets>(?:[^\\]|\\[^\[\]])*+)\\\]
+    | (?P<environment>\\begin\{{(?P<name>(?:{_DISPLAYS}|[pbvBV]?matrix)\*?)\}}.{{0,8000}}?\\end\{{(?P=name)\}})
+    | \\\((?P<parens>(?:[^\\]|\\[^()])*+)\\\)
+    | \$(?P<dollar>(?:\\text\{{[^{{}}$]*(?:\$[^$]+\$[^{{}}$]*)+\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)\$(?!\d)
+    | \[@(?P<cited>[^\[\]]*)\]
+    | (?P<star>(?<=[\w)])\*(?=[\w(])|(?<=\^)\*)
+    | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_HELD = re.compile("\ue000(\\d+)\ue001")
+_PIECES = re.compile(f"(\ue000\\d+\ue001|[{textmode.BOLD}{textmode.ITALIC}{textmode.END}])")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ue000-\ue004]")
+
+
+def printable(text: str) -> str:
+    """Without control characters, and without those that reorder the text around them."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+class Prose:
+    """Reads the texts of one run."""
+
+    def __init__(self, problem: str, cite: Cite) -> None:
+        self.macros, self.problem = definitions(problem)
+        self.cite = cite
+
+    def __call__(self, text: str) -> b.Blocks:
+        return _Reading(self.macros, self.cite).blocks(text)
+
+    def line(self, text: str) -> b.Line:
+        """A short text, for a place that has room for no blocks."""
+        reading = _Reading(self.macros, self.cite)
+        tokens = _MARKDOWN.parseInline(reading.prepared(" ".join(text.split())))
+        line = reading.line(SyntaxTreeNode(tokens))
+        return tuple(b.Formula(x.tex) if isinstance(x, b.Formula) else x for x in line)
+
+
+class _Reading:
+    def __init__(self, macros: dict[str, Macro], cite: Cite) -> None:
+        self.macros, self.cite = macros, cite
+        self.held: list[tuple[str, b.Line]] = []
+
+    def blocks(self, text: str) -> b.Blocks:
+        return self._children(SyntaxTreeNode(_MARKDOWN.parse(self.prepared(text))), 0)
+
+    def prepared(self, text: str) -> str:
+        text = _LITERAL.sub(self._hold, printable(text))
+        # A macro may stand in the text as well, and bring a formula of its own.
+        expanded = expand(text, self.macros)
+        return textmode.as_markdown(text if expanded == text else _LITERAL.sub(self._hold, expanded))
+
+    def _hold(self, match: re.Match[str]) -> str:
+        item: b.Inline
+        if match["quoted"]:
+            return f"“{_LITERAL.sub(self._hold, match['quoted'])}”"
+        if match["fence"]:
+            item = b.Code(match[0])
+            if body := re.fullmatch(r"(?s)([^\n]*\n)(.*)(\n[^\n]*[`~]{3})", match[0]):
+                return body[1] + self._keep(body[2], b.Code(body[2])) + body[3]
+        elif match["code"]:
+            item = b.Code(match["code"])
+        elif match["cited"] is not None:
+            return self._keep(match[0], *self._citation(match["cited"]))
+        elif match["star"]:
+            item = "*"
+        elif shown := match["dollars"] or match["brackets"] or match["environment"]:
+            item = self._formula(shown, display=True)
+        elif inline := match["parens"] or match["dollar"]:
+            item = self._formula(inline, display=False)
+        else:
+            return match[0]
+        return self._keep(match[0], item)
+
+    def _citation(self, cited: str) -> b.Line:
+        if (ref := self.cite(claim_of(cited))) is None:
+            return (f"[@{cited}]",)
+        return ("the negation of ", ref) if cited.startswith(NOT) else (ref,)
+
+    def _keep(self, source: str, *line: b.Inline) -> str:
+        self.held.append((source, line))
+        return f"\ue000{len(self.held) - 1}\ue001"
+
+    def _formula(self, tex: str, display: bool) -> b.Formula:
+        def label(match: re.Match[str]) -> str:
+            words = "".join(x.label if isinstance(x, b.Ref) else str(x) for x in self._citation(match[1]))
+            return r"\text{" + words.replace("_", r"\_") + "}"
+
+        tex = re.sub(r"(?m)^[ \t]*>[ \t]", "", tex) if re.search(r"\n[ \t]*>[ \t]*$", tex) else tex
+        return b.Formula(expand(CITATION.sub(label, self._source(tex)), self.macros).strip(), display)
+
+    def _source(self, text: str) -> str:
+        return _HELD.sub(lambda match: self.held[int(match[1])][0], text)
+
+    def _children(self, node: SyntaxTreeNode, depth: int) -> b.Blocks:
+        return tuple(block for child in node.children for block in self._block(child, depth))
+
+    def _block(self, node: SyntaxTreeNode, depth: int) -> Iterator[b.Block]:
+        match node.type:
+            case "paragraph":
+                yield b.Paragraph(self.line(node))
+            case "heading":
+                yield b.para(b.Styled("strong", self.line(node)))
+            case "fence":
+                yield b.Listing(self._source(node.content).rstrip("\n"))
+            case "table":
+                rows = [
+                    tuple(map(self.line, row.children)) for part in node.children for row in part.children
+                ]
+                yield b.Table(rows[0], tuple(rows[1:]))
+            # LaTeX allows six levels of lists and quotes, and the report itself takes up to two.
+            case _ if depth >= 3:
+                yield from self._children(node, depth)
+            case "blockquote":
+                yield b.Quote(self._children(node, depth + 1))
+            case "bullet_list" | "ordered_list":
+                start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+                yield b.Items(tuple(self._children(item, depth + 1) for item in node.children), start)
+
+    def line(self, node: SyntaxTreeNode) -> b.Line:
+        groups: list[tuple[str, list[b.Inline]]] = [("", [])]
+
+        def close() -> None:
+            opening, content = groups.pop()
+            groups[-1][1].append(b.Styled("strong" if opening == textmode.BOLD else "em", tuple(content)))
+
+        for piece in self._pieces(node):
+            if isinstance(piece, str) and piece in (textmode.BOLD, textmode.ITALIC):
+                groups.append((piece, []))
+            elif piece != textmode.END:
+                groups[-1][1].append(piece)
+            elif groups[1:]:
+                close()
+        while groups[1:]:
+            close()
+        return tuple(groups[0][1])
+
+    def _pieces(self, node: SyntaxTreeNode) -> Iterator[b.Inline]:
+        for child in node.children:
+            match child.type:
+                case "inline":
+                    yield from self._pieces(child)
+                case "em" | "strong":
+                    yield b.Styled("em" if child.type == "em" else "strong", self.line(child))
+                case "code_inline":
+                    yield b.Code(self._source(child.content))
+                case "softbreak" | "hardbreak":
+                    yield " "
+                case _:
+                    for piece in filter(None, _PIECES.split(child.content)):
+                        yield from self.held[int(piece[1:-1])][1] if piece[0] == "\ue000" else (piece,)

@@ -1,0 +1,217 @@
+"""The outline of the report on a run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from albilich.engine.summary import open_debts
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdict_of
+from albilich.kernel.reviews import lineage
+from albilich.kernel.status import derive, status_of
+from albilich.planning.frontier import frontier_of
+from albilich.planning.obligations import partial_results
+from albilich.planning.settings import settings_of
+from albilich.reports import outline as b
+from albilich.reports.history import History
+from albilich.reports.passages import INFORMAL, REPLAY, Passages, count, mark
+from albilich.roles import describe
+
+MAX_NAMED = 6
+_NOUNS = {"informally_verified": "Lemma", "refuted": "Refuted claim", "disputed": "Disputed claim"}
+
+
+def outline(history: History) -> b.Outline:
+    return _Report(history).outline()
+
+
+class _Report:
+    """An object gets its number when it is first cited, and whatever has a number is printed somewhere."""
+
+    def __init__(self, history: History) -> None:
+        self.history, self.state = history, history.state
+        state = self.state
+        self.status, self.verdict = status_of(state), verdict_of(state)
+        self.say = Passages(state, self.cite, history.store.text)
+        self.labels: dict[str, str] = {}
+        self.numbers: Counter[str] = Counter()
+        self.printed: set[str] = set()
+        spine = self.verdict.spine or self.status.spine(*partial_results(state))
+        self.steps = [state.the(o.Inference, id) for id in spine]
+        # Of the proof as it is printed, which need not be the best one on file.
+        _, self.conditions = derive(state, self.steps)
+
+    def cite(self, id: str) -> b.Ref | None:
+        item = self.state.objects.get(id)
+        if not isinstance(item, o.Claim | o.Definition | o.Source | o.Computation | o.Route | o.Inference):
+            return None
+        if item.id not in self.labels:
+            self.numbers[item.type] += 1
+            self.labels[item.id] = self._pattern(item).format(self.numbers[item.type])
+        label = self.labels[item.id]
+        return b.Ref(item.id, f"[{label}]" if isinstance(item, o.Definition) else label)
+
+    def _pattern(self, item: o.Object) -> str:
+        if self.verdict.route and item.id == self.verdict.route.conclusion:
+            return "Theorem {}"
+        if isinstance(item, o.Claim):
+            return _NOUNS.get(self.status.of(item.id), "Open claim") + " {}"
+        return {"source": "[{}]", "inference": "Argument {}"}.get(item.type, item.type.capitalize() + " {}")
+
+    def outline(self) -> b.Outline:
+        state, say, solved = self.state, self.say, self.verdict.route is not None
+        texts = [t for i in self.steps for t in (state.the(o.Claim, i.claim).statement, i.argument)]
+        definitions = describe.definitions_in(state, texts)
+        say.refs([*(step.claim for step in self.steps), *(item.id for item in definitions)])
+        proof = [*(self._statement(item.id) for item in definitions), *self._proof()]
+        remains = [] if solved else list(self._remains())
+        replay = settings_of(state).replay
+        blocks = [
+            say.outcome(),
+            *b.section("The problem", [b.Quote(say.problem())]),
+            *b.section("What this rests on", [b.para(INFORMAL, f" {REPLAY}" * replay), *self._basis()]),
+            *b.section("Where a referee should start", self._first_steps()),
+            *b.section("Overview", say.overview()),
+            *b.section("The proof" if solved else "Partial results", proof),
+            *b.section("Why this settles the problem", self._integration()),
+            *remains,
+        ]
+        blocks += self._appendices()
+        name, head = self.history.store.path.stem, self.history.head
+        facts = f"Albilich run at revision {state.revision}: {say.spending()}. Log hash "
+        return b.Outline(f"Report on {name}{' (replay)' * replay}", (facts, b.Code(head)), tuple(blocks))
+
+    def _basis(self) -> b.Blocks:
+        state, say = self.state, self.say
+        groups = defaultdict(list)
+        for step in self.steps:
+            groups[say.reviewed(step.id)].append(step.claim)
+        items: list[b.Line] = []
+        for reviews, claims in groups.items():
+            which = say.refs(claims) if len(claims) <= MAX_NAMED else (count(len(claims), "step"),)
+            items.append((*which, f": {reviews}{', each' * (len(claims) > 1)}."))
+        if integration := self.verdict.integration:
+            items.append(
+                (f"That the theorem settles the problem: one review, by {say.author(integration.id)}.",)
+            )
+        sources = dict.fromkeys(id for step in self.steps for id in state.sources[step.id])
+        for id in sources:
+            source = state.the(o.Source, id)
+            text = source.statement if state.standing[id] == "granted" else source.location
+            items.append((say.ref(id), " ", *say.prose.line(text), " (", *say.source_standing(id), ")."))
+        jobs = dict.fromkeys(id for step in self.steps for id in state.computations[step.id])
+        for job in (state.the(o.Computation, id) for id in jobs):
+            items.append(
+                (say.ref(job.id), " (", *say.job_standing(job), "): ", *say.prose.line(job.question))
+            )
+        if self.steps and (unused := ["source or assumption"] * (not sources) + ["computation"] * (not jobs)):
+            items.append((f"No step cites a {', or a '.join(unused)}.",))
+        return b.bullets((b.Paragraph(line),) for line in items)
+
+    def _risks(self, step: o.Inference) -> list[str]:
+        state = self.state
+        attempts = [i for claim in lineage(state, step.claim) for i in state.arguments[claim]]
+        risks = {
+            "it cites a recalled source": any(
+                state.standing[s] == "recalled" for s in state.sources[step.id]
+            ),
+            "an objection was raised to it or to an earlier attempt": any(
+                state.on(attempt.id, o.Debt) for attempt in attempts
+            ),
+            "it has had fewer reviews than a solution needs": len(state.acceptors[step.id]) < state.reviews,
+            "it relies on a computation": state.computations[step.id],
+            "a reviewer left a remark on it": state.on(step.id, o.Note),
+        }
+        return [words for words, present in risks.items() if present]
+
+    def _first_steps(self) -> b.Blocks:
+        risks = {step.id: self._risks(step) for step in self.steps}
+        ranked = sorted(self.steps, key=lambda step: (-len(risks[step.id]), -len(step.argument)))[:3]
+        items = []
+        for step in ranked:
+            longest = all(len(step.argument) >= len(other.argument) for other in self.steps)
+            size = "it is the longest argument" if longest else "it is the longest of the other arguments"
+            why = "; ".join(risks[step.id]) or (size if self.steps[1:] else "it is the only step")
+            items.append((b.para(self.say.ref(step.claim), f": {why}."),))
+        return (b.Items(tuple(items), 1),) if items else ()
+
+    def _proof(self) -> Iterator[b.Block]:
+        say = self.say
+        if self.steps and not self.verdict.route:
+            yield b.para("Each result below passed review. They are not a solution of the problem.")
+        for step in self.steps:
+            yield self._statement(step.claim, say.standing(step.claim, self.conditions[step.conclusion]))
+            remark = f"Written by {say.author(step.id)}; {say.reviewed(step.id)}."
+            yield b.Proof("Refutation" if step.refutes else "Proof", say.prose(step.argument), (remark,))
+            yield from b.bullets(
+                b.led((f"Remark by {say.author(note.id)}:",), say.prose(note.text))
+                for note in self.state.on(step.id, o.Note)
+                if note.kind == "remark"
+            )
+
+    def _integration(self) -> Iterator[b.Block]:
+        if found := self.verdict.integration:
+            relation = {"exact": "exactly", "equivalent": "equivalent to", "stronger": "stronger than"}
+            words = f"{self.say.author(found.id)} judged the theorem to be {relation[found.relation]}"
+            yield b.para(f"In the last review, {words} what the problem asks, which it read as follows.")
+            yield b.Quote(self.say.prose(found.asked))
+            if found.implication:
+                yield b.para("The theorem implies it:")
+                yield b.Quote(self.say.prose(found.implication))
+
+    def _remains(self) -> Iterator[b.Block]:
+        state, say, frontier = self.state, self.say, frontier_of(self.state)
+        others = [claim for claim in frontier.reachable if claim not in frontier.leaves]
+        unsettled = [*sorted(self.status.disputed), *others]
+        say.refs([*frontier.leaves, *unsettled])
+        debts = open_debts(state)
+        parts = {
+            "Open, with no argument that could still succeed": list(map(self._statement, frontier.leaves)),
+            "Waiting on other claims or on a review": list(map(self._statement, unsettled)),
+            "Routes": [self._statement(route.id) for route in state.all(o.Route)],
+            "Open objections": b.bullets(map(say.objection, debts)),
+        }
+        body = [block for title, blocks in parts.items() for block in b.section(title, blocks, 2)]
+        yield from b.section(
+            "What remains", body or [b.para("The whole problem: no route has been proposed.")]
+        )
+        yield from b.section("Dead ends", b.bullets(say.dead_ends(debts)))
+
+    def _statement(self, id: str, remark: b.Line = ()) -> b.Statement:
+        state, say = self.state, self.say
+        self.printed.add(id)
+        self.cite(id)
+        match item := state.objects[id]:
+            case o.Claim():
+                remark, body = remark or say.standing(id), say.prose(item.statement)
+                if id in frontier_of(state).open:
+                    body += b.bullets(map(self._attempt, frontier_of(state).alive[id]))
+            case o.Source():
+                remark, body = say.source_standing(id), tuple(say.source(item))
+            case o.Computation():
+                remark, body = say.job_standing(item), tuple(say.computation(item))
+            case o.Route():
+                remark, body = say.route_standing(item), say.route(item)
+            case o.Inference():
+                remark = (mark(describe.inference_status(state, id)),)
+                lead = ("Against " if item.refutes else "For ", say.ref(item.claim), ":")
+                body = b.led(lead, say.prose(item.argument))
+            case _:
+                body = say.prose(state.the(o.Definition, id).text)
+        return b.Statement(id, self.labels[id], (b.Code(id), *((", ", *remark) if remark else ())), body)
+
+    def _attempt(self, inference: o.Inference) -> b.Blocks:
+        premises = self.say.refs(self.state.premises[inference.id])
+        kind = "A refutation" if inference.refutes else "A proof"
+        standing = mark(describe.inference_status(self.state, inference.id))
+        return (b.para(kind, *((" from ", *premises) if premises else ()), ": ", standing, "."),)
+
+    def _appendices(self) -> Iterator[b.Block]:
+        rest: dict[str, list[b.Statement]] = defaultdict(list)
+        while missing := [id for id in self.labels if id not in self.printed]:
+            for id in missing:
+                kind = self.state.objects[id].type
+                rest[kind if kind in ("source", "computation") else ""].append(self._statement(id))
+        yield from b.section("Also mentioned", rest[""])
+        yield from b.section("Appendix: computations", rest["computation"])
+        if rest["source"]:
+            yield b.Bibliography(tuple(rest["source"]))
