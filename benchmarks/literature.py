@@ -15,8 +15,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from albilich.literature.documents import read_paths
-from albilich.literature.library import SCHEMA, Library
+from albilich.literature.library import Library
 from albilich.literature.quotation import find
+from albilich.store.migrations import migrate
 
 PAPERS, PARAGRAPHS, QUERIES = 200, 170, 100
 
@@ -57,8 +58,7 @@ def main(folder: Path) -> None:
     print(f"read {len(documents)} papers, {size / 1e6:.1f} MB: {time.perf_counter() - start:.1f} s")
 
     connection = sqlite3.connect(folder / "run", isolation_level=None)
-    for statement in SCHEMA:
-        connection.execute(statement)
+    migrate(connection)
     library, start = Library(connection), time.perf_counter()
     for document in documents:
         connection.execute("BEGIN")

@@ -92,7 +92,8 @@ class Bench:
 
     def add(self, *, role="researcher", worker=None, **reply):
         """Contribute as a researcher, or another role that adds things. Gives the new inferences' ids."""
-        added = self.send(self.force(role, duty="setup", worker=worker), **reply)["added"]
+        # A request is the one duty that leaves no trace in the schedule when its target is the root.
+        added = self.send(self.force(role, duty="request", worker=worker), **reply)["added"]
         return [id for id in added if id.startswith("inference-")]
 
     def reviewer(self, target, worker=None):

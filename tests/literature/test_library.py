@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from albilich.errors import AlbilichError
 from albilich.literature import library as module
 from albilich.literature.documents import read_paths, text_document
-from albilich.literature.library import SCHEMA, Library
+from albilich.literature.library import Library
 from albilich.literature.quotation import find
+from albilich.store.migrations import migrate
 
 FILLER = "This paragraph only takes up room on the page.\n\n" * 150
 THEOREM = "Theorem 3.2. Every Möbius sprocket is a\ufb03ne."
@@ -18,8 +19,7 @@ LONG = text_document("long.md", f"# Sprockets\n{FILLER}{THEOREM}\n\n{FILLER}")
 @pytest.fixture
 def connection():
     connection = sqlite3.connect(":memory:", isolation_level=None)
-    for statement in SCHEMA:
-        connection.execute(statement)
+    migrate(connection)
     yield connection
     connection.close()
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import msgspec
 
-from albilich.cas.runner import Cas, Finding
+from albilich.cas.runner import Finding
 from albilich.cli.options import MACHINE, Config, json_option, options
 from albilich.cli.output import say, say_json
 
@@ -35,8 +35,7 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
     from albilich.literature.online import Online
 
     config = Config(flags)
-    machine = config.machine()
-    survey = Cas(machine.programs, sandbox=machine.sandbox, warm=False).survey()
+    survey = config.machine(brief=True).cas().survey()
     services = Online().probe() if online else {}
     versions = {
         "albilich": version("albilich"),

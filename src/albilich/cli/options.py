@@ -65,6 +65,10 @@ ref_option = click.option(
 )
 
 
+class _Lines(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # a title has spaces
+
+
 def options(*names: str) -> Callable[[F], F]:
     """Add these settings to a command. One that is not given arrives as None, or empty."""
 
@@ -75,6 +79,7 @@ def options(*names: str) -> Callable[[F], F]:
                 f"--{flag}/--no-{flag}" if name in _SWITCHES else f"--{flag}",
                 name,
                 default=None,
+                type=_Lines() if name == "blocked" else None,
                 multiple=name in (*_TABLES, "blocked"),
                 envvar=f"ALBILICH_{name.upper()}",
                 metavar="N" if name in STORED and name not in ("completion", "blocked") else "TEXT",

@@ -35,6 +35,9 @@ class Machine(msgspec.Struct, frozen=True):
     brief: bool = False
     """This process is about to exit, so each job gets a process of its own."""
 
+    def cas(self) -> Cas:
+        return Cas(self.programs, sandbox=self.sandbox, warm=not self.brief)
+
 
 def result_of(state: State, job: str) -> o.Result | None:
     return next(iter(state.on(job, o.Result)), None)
@@ -48,7 +51,7 @@ def unfinished(state: State) -> list[o.Computation]:
 class Jobs:
     def __init__(self, store: Store, machine: Machine) -> None:
         self.store, self.machine = store, machine
-        self.cas = Cas(machine.programs, sandbox=machine.sandbox, warm=not machine.brief)
+        self.cas = machine.cas()
         self._threads: list[threading.Thread] = []
         self._ended = threading.Condition()
 

@@ -164,7 +164,7 @@ class Loop:
             raise fault
         if isinstance(fault, UsageLimit):
             self.resume_at = max(self.resume_at, fault.until, time.time() + 1)
-        elif isinstance(ending, Release) and ending.why in ("fault", "budget"):
+        elif isinstance(ending, Release) and ending.why == "fault":
             self._count(offer, ending.detail, settings_of(state).parallel)
         else:
             self._streak.clear()

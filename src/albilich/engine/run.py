@@ -57,6 +57,8 @@ class Run:
     ) -> Self:
         """Never overwrites. Every setting is stored, so that no later change of defaults alters a run."""
         operations = (*opening(checked(problem)), *steering.setting(State(), settings))
+        machine = machine or Machine()
+        machine.cas()  # so that a bad one is refused before there is a file
         return cls(Store.create(Path(path), [Patch(PERSON, PERSON, 0, operations)]), machine)
 
     @classmethod
@@ -210,7 +212,8 @@ class Run:
                 self._refuse(state, lease, patch, refusal)
             else:
                 self.jobs.cancel(state, lease.id)
-                return {"revision": state.revision, "added": [item.id for item in patch.operations]}
+                added = [item.id for item in patch.operations if not isinstance(item, o.Note)]
+                return {"revision": state.revision, "added": added}
         # Raised only now, so that the refusal itself is in the log.
         raise refusal
 

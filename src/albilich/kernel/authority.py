@@ -6,7 +6,7 @@ PERSON = "person"
 HARNESS = "harness"
 CHECKING = ("strict_verifier", "counterexample_validator", "integration_verifier")
 
-_RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Note)
+_RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Quotation, o.Note)
 
 AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "researcher": _RESEARCH,

@@ -12,15 +12,6 @@ from albilich.errors import AlbilichError
 from albilich.literature.documents import Document
 from albilich.literature.pages import PDF_PAGE_END, cuts, pdf_page
 
-SCHEMA: tuple[str, ...] = (
-    # The text comes last, so that SQLite reads the other columns without passing through it.
-    """CREATE TABLE library_documents (
-        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, title TEXT NOT NULL, origin TEXT NOT NULL,
-        digest TEXT NOT NULL UNIQUE, pages INTEGER NOT NULL, text TEXT NOT NULL)""",
-    """CREATE VIRTUAL TABLE library_passages
-        USING fts5(text, page UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')""",
-)
-
 _PASSAGE = 1_500
 _SHIFT = 24  # A passage's rowid starts with its document's number, so one document is a range of rowids.
 _MAX_TERMS = 32

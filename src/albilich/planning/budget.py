@@ -3,6 +3,7 @@
 from itertools import islice
 
 from albilich.kernel.events import Lease, Release, Usage
+from albilich.kernel.objects import Setting
 from albilich.kernel.state import State
 from albilich.planning.obligations import Obligation
 from albilich.planning.progress import RESEARCH
@@ -42,17 +43,19 @@ class Budget:
         return 1 - self.settings.reserve * {CHECK: 0.25, WRITE: 0}.get(stage, 1)
 
     def _need(self, role: str) -> float:
-        """What a task of this role is expected to cost, going by the last few."""
+        """What a task of this role is expected to cost, going by the last few under these settings."""
         if role not in self._needs:
             state, settings = self.state, self.settings
-            ended = (id for id in reversed(state.endings) if state.tasks[id].role == role)
-            costs = []
-            for id in islice(ended, 5) if self.spent else ():
-                ending, cost = state.endings[id], fraction(settings, state.usage[id])
-                # One that ran out would have cost more than it got.
-                costs.append(2 * cost if isinstance(ending, Release) and ending.why == "budget" else cost)
-            usual = min(LARGEST_SHARE, sum(costs) / max(1, len(costs)))
-            self._needs[role] = max(usual, fraction(settings, SMALLEST_TASK))
+            since = state.born[state.all(Setting)[-1].id]
+            ended = (state.tasks[id] for id in reversed(state.endings))
+            costs, least = [], fraction(settings, SMALLEST_TASK)
+            for task in islice((t for t in islice(ended, 100) if t.role == role and t.base >= since), 5):
+                ending, cost = state.endings[task.id], fraction(settings, state.usage[task.id])
+                ran_out = isinstance(ending, Release) and ending.why == "budget"
+                costs.append(2 * cost if ran_out else cost)
+                if ran_out and not cost:  # its share did not even buy the first request
+                    least = max(least, 2 * task.share)
+            self._needs[role] = max(least, min(LARGEST_SHARE, sum(costs) / max(1, len(costs))))
         return self._needs[role]
 
     def exhausted(self, obligation: Obligation) -> str | None:

@@ -44,20 +44,25 @@ def _second_reviews(state: State, spine: Iterable[str]) -> list[Obligation]:
     return [_judge(state, "second_review", id) for id in spine if len(state.acceptors[id]) < state.reviews]
 
 
+def is_quoted(state: State, source: str) -> bool:
+    """Whether it has a quotation that no verifier has yet compared with it."""
+    return state.standing[source] == "recalled" and bool(state.on(source, o.Quotation))
+
+
 def _reviews(state: State) -> Iterator[Obligation]:
-    frontier = frontier_of(state)
-    for inference in frontier.waiting:
-        if inference.id not in state.acceptors:
+    for inference in frontier_of(state).waiting:
+        if inference.id in state.acceptors:
+            yield from [_judge(state, "challenge", inference.id)] * (inference.id in state.owed)
+        # Sources first: a verifier cannot vouch from memory for a paper that only the user has.
+        elif not any(is_quoted(state, source) for source in state.sources[inference.id]):
             yield _judge(state, "review", inference.id)
-        elif inference.id in state.owed:
-            yield _judge(state, "challenge", inference.id)
     for source in state.all(o.Source):
         if withdrawn(state, source.id):
             continue
         if source.id in state.owed:
             yield _judge(state, "challenge", source.id)
         # A survey may quote much that no proof ever uses.
-        elif state.standing[source.id] == "recalled" and state.on(source.id, o.Quotation):
+        elif is_quoted(state, source.id):
             users = (id for id, sources in state.sources.items() if source.id in sources)
             if any(not fallen(state, id) for id in users):
                 yield _judge(state, "review", source.id)
@@ -165,7 +170,10 @@ def closing(state: State) -> list[Obligation]:
     """What is owed once nothing else can be done: a second look at the partial results, and the write-up."""
     verdict = verdict_of(state)
     if verdict.integration:
-        found, latest = [], state.born[verdict.integration.id]
+        # An overview that calls the result conditional is out of date once its sources are settled.
+        sources = {source for id in verdict.spine for source in state.sources[id]}
+        rulings = [x.id for s in sources for x in (*state.on(s, o.Review), *state.on(s, o.Steering))]
+        found, latest = [], max(state.born[id] for id in (verdict.integration.id, *rulings))
     else:
         found = _second_reviews(state, status_of(state).spine(*partial_results(state)[:MAIN_RESULTS]))
         latest = max([0, *(state.born[x.id] for x in (*state.all(o.Claim), *state.all(o.Review)))])

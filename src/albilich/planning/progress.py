@@ -1,6 +1,6 @@
 """How the research is going: failures, progress, and when to call the advisor."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import PERSON
@@ -18,6 +18,8 @@ class Progress:
         self.state, self.frontier = state, frontier_of(state)
         self.done: dict[tuple[str, str], list[int]] = defaultdict(list)
         """When each duty was done on each target."""
+        self.attempts: Counter[tuple[str, str]] = Counter()
+        """How often each research role has worked on each claim."""
         self.failures: dict[str, list[int]] = defaultdict(list)
         """When each claim was attempted in vain."""
         self.rejections: dict[str, list[int]] = defaultdict(list)
@@ -27,6 +29,7 @@ class Progress:
             self.done[task.duty, task.target].append(revision)
             if task.duty in RESEARCH:
                 research.append(revision)
+                self.attempts[task.role, task.claim or task.target] += 1
             if task.duty == "advise":
                 self.advised = task.base
             if task.duty in ("prove", "approach") and task.claim:

@@ -40,7 +40,7 @@ def priorities_of(state: State) -> list[str]:
 
 
 def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
-    frontier, done = frontier_of(state), progress_of(state).done
+    frontier, attempts = frontier_of(state), progress_of(state).attempts
     focus = frontier.branch(focus_of(state)) if focus_of(state) != o.ROOT else {}
     priorities = priorities_of(state)
     priority = {c: rank for rank, id in reversed(list(enumerate(priorities))) for c in frontier.branch(id)}
@@ -55,7 +55,7 @@ def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
             0 if claim is None else priority.get(claim, len(priorities)),
             stage,
             -routes,
-            len(done.get((obligation.duty, obligation.target), ())),
+            attempts.get((obligation.role, claim or obligation.target), 0),
             cost,
             state.age[obligation.target],
         )

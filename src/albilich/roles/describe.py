@@ -9,6 +9,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_live, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, stands, status_of
+from albilich.planning.obligations import is_quoted
 
 Texts = Callable[[str], str]
 """From a digest to the text that the store keeps under it."""
@@ -60,7 +61,8 @@ def route_status(state: State, route: o.Route) -> str:
 def source_status(state: State, id: str) -> str:
     if id in state.rejected or id in state.retracted:
         return "rejected" if id in state.rejected else "retracted"
-    return state.standing[id] + (", challenged" if id in state.owed else "")
+    standing = "quoted, not yet checked" if is_quoted(state, id) else state.standing[id]
+    return standing + (", challenged" if id in state.owed else "")
 
 
 def stance(route: o.Route) -> str:

@@ -68,13 +68,11 @@ class _Translation:
             yield from (o.Route(**asdict(item)) for item in reply.routes)
         if not isinstance(reply, r.AdvisorReply):
             yield from (o.Source(**asdict(item)) for item in reply.sources)
-        match reply:
-            case r.ResearcherReply():
-                yield from self._research(reply)
-            case r.AdvisorReply():
-                yield from self._advice(reply)
-            case r.LiteratureReply():
-                yield from self._quotations(reply)
+            yield from self._quotations(reply.quotations)
+        if isinstance(reply, r.ResearcherReply):
+            yield from self._research(reply)
+        if isinstance(reply, r.AdvisorReply):
+            yield from self._advice(reply)
 
     def _research(self, reply: r.ResearcherReply) -> Iterator[o.Operation]:
         for index, item in enumerate(reply.inferences):
@@ -97,9 +95,9 @@ class _Translation:
         yield from (o.Advice(self.id(o.Advice), b.on, "budget", tasks=b.tasks) for b in reply.budgets)
         yield from (o.Advice(self.id(o.Advice), m.on, "mode", mode=m.mode) for m in reply.modes)
 
-    def _quotations(self, reply: r.LiteratureReply) -> Iterator[o.Quotation]:
+    def _quotations(self, quotations: tuple[r.NewQuotation, ...]) -> Iterator[o.Quotation]:
         reasons = []
-        for quotation in reply.quotations:
+        for quotation in quotations:
             try:
                 yield self.quote(self.id(o.Quotation), quotation)
             except AlbilichError as error:

@@ -51,6 +51,12 @@ class NewSource(Record, frozen=True):
     implication: Annotated[Blank, Meta(description="What we need from it.")] = ""
 
 
+class NewQuotation(Record, frozen=True):
+    source: Annotated[str, Meta(description="The id of a source, on file or in this reply.")]
+    document: Annotated[str, Meta(description="The id of a document in the library.")]
+    quote: Text
+
+
 class NewNote(Record, frozen=True):
     text: Text
     kind: Literal["dead_end", "observation"] = "observation"
@@ -70,18 +76,13 @@ class ResearcherReply(Record, frozen=True):
     inferences: Many[NewInference] = ()
     routes: Many[NewRoute] = ()
     sources: Many[NewSource] = ()
+    quotations: Many[NewQuotation] = ()
     notes: Many[NewNote] = ()
     requests: Annotated[Many[Text], Meta(description="Precise results to look for in the literature.")] = ()
 
 
 class AdversaryReply(ResearcherReply, frozen=True):
     challenges: Many[Challenge] = ()
-
-
-class NewQuotation(Record, frozen=True):
-    source: Annotated[str, Meta(description="The id of a source, on file or in this reply.")]
-    document: Annotated[str, Meta(description="The id of a document in the library.")]
-    quote: Text
 
 
 class LiteratureReply(Record, frozen=True):

@@ -1,0 +1,134 @@
+"""Computations as a task meets them: jobs, citations and the second run."""
+
+import psutil
+import pytest
+from bench import ACCEPT, claim, proof, require, route
+
+from albilich import Rejected, Run
+from albilich.cas.runner import Cas
+from albilich.engine.check import check, rerun_all
+from albilich.engine.jobs import Machine
+
+FOREVER = "while True: pass"
+RANDOM = "import os; print(os.urandom(8).hex())"
+
+
+@pytest.fixture(autouse=True)
+def sandbox():
+    require("landlock", not Cas().why_off())
+
+
+def start(bench, task, code, **more):
+    arguments = {"backend": "sympy", "question": "What is it?", "scope": "One case.", "code": code}
+    return bench.run.call(task.token, "cas_start", arguments | more)
+
+
+def poll(bench, task, id, **more):
+    return bench.run.call(task.token, "cas_poll", {"id": id, **more})
+
+
+def cite(bench, code):
+    task = bench.take()
+    job = start(bench, task, code, wait=60)
+    bench.send(task, claims=[claim("a")], inferences=[proof("a", job["id"])], routes=[route("a")])
+
+
+def test_start_think_and_poll(bench):
+    task = bench.take()
+    assert start(bench, task, "import flint, sympy\nif 1:\n\tprint(flint.fmpz(91).factor(), sympy.pi)") == {
+        "id": "cas-1"
+    }
+    assert poll(bench, task, "cas-1", wait=60) == {
+        "id": "cas-1",
+        "state": "ok",
+        "output": "[(7, 1), (13, 1)] pi\n",
+    }
+
+
+def test_long_output_is_paged_and_too_long_to_cite(bench):
+    task = bench.take()
+    first = start(bench, task, "for n in range(10000): print(n)", wait=60)
+    pages = [poll(bench, task, "cas-1", page=n + 1)["output"] for n in range(first["pages"])]
+    assert "".join(pages).split() == [str(n) for n in range(10000)]
+    assert first["end"].endswith("9999\n")
+    with pytest.raises(Rejected, match="prints less"):
+        bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-1")])
+
+
+def test_only_a_job_that_ended_ok_can_be_cited(make):
+    bench = make(cas_seconds=0.5)
+    task = bench.take()
+    assert [start(bench, task, code, wait=60)["state"] for code in ("1/0", FOREVER)] == ["error", "timeout"]
+    start(bench, task, FOREVER)
+    assert bench.run.call(task.token, "cas_cancel", {"id": "cas-3"})["state"] == "cancelled"
+    with pytest.raises(Rejected) as refusal:
+        bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-1", "cas-2", "cas-3")])
+    assert sum("did not end `ok`" in reason for reason in refusal.value.reasons) == 3
+
+
+def test_jobs_queue_under_the_cap_and_end_with_their_task(make):
+    bench = make(cas_jobs=1)
+    task, other = bench.take(), bench.force()
+    start(bench, task, FOREVER)
+    assert start(bench, other, "print(1)", wait=3)["state"] == "running"
+    with pytest.raises(Rejected, match="you did not start"):
+        bench.run.call(other.token, "cas_cancel", {"id": "cas-1"})
+    bench.send(task)
+    assert [poll(bench, other, id, wait=60)["state"] for id in ("cas-1", "cas-2")] == ["cancelled", "ok"]
+
+
+def test_a_job_whose_process_was_killed_is_an_error(bench):
+    task, before = bench.take(), set(psutil.Process().children())
+    bench.run = Run.open(bench.path, machine=Machine(brief=True))
+    start(bench, task, FOREVER)
+    [supervisor] = set(psutil.Process().children()) - before
+    supervisor.kill()
+    assert "was lost" in poll(bench, task, "cas-1", wait=60)["output"]
+
+
+def test_a_cited_computation_is_run_again_and_shown_to_the_reviewer(bench):
+    cite(bench, RANDOM + "; print('RESULT', 6 * 7)")
+    with pytest.raises(Rejected, match="has not been reproduced"):
+        bench.run.submit((early := bench.reviewer("inference-1")).token, ACCEPT)
+    bench.run.release(early.token)
+    packet = bench.approve()[0].packet
+    assert ("6 * 7" in packet, "RESULT 42" in packet, bench.outcome) == (True, True, "solved")
+    assert list(rerun_all(bench.run, check(bench.run))) == [("cas-1", True)]
+
+
+@pytest.mark.parametrize("code", [RANDOM, "import os; print('RESULT', os.urandom(8).hex())"])
+def test_one_that_does_not_reproduce_owes_a_debt_and_costs_no_review(bench, code):
+    cite(bench, code)
+    assert bench.take("strict_verifier") is None
+    [debt] = bench.run.status()["open_debts"]
+    assert (debt["owner"], debt["kind"]) == ("inference-1", "computation")
+    task = bench.take("researcher")
+    assert debt["text"] in task.packet
+    with pytest.raises(Rejected, match="gave another result"):
+        bench.send(task, inferences=[proof("a", "cas-1", words="Again")])
+
+
+def test_a_machine_that_cannot_run_it_again_says_so_and_blames_nobody(bench):
+    cite(bench, "print(1)")
+    elsewhere = Run.open(bench.path, machine=Machine(sandbox="sandbox-exec"))
+    assert elsewhere.next_task("ann") is None
+    assert "cas-1, which cannot be run again here" in elsewhere.why_idle()
+    assert bench.take().role == "strict_verifier"
+
+
+def test_models_are_told_only_of_what_is_there(make, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    bench = make()
+    bench.run.jobs.cas = Cas(sandbox="landlock")
+    require("landlock", not bench.run.jobs.cas.why_off())
+    task = bench.take()
+    [tool] = [tool for tool in task.tools if tool.name == "cas_start"]
+    assert (tool.schema["properties"]["backend"]["enum"], "gap" in tool.description) == (["sympy"], False)
+    with pytest.raises(Rejected, match="'gap' is not installed; these are: sympy"):
+        start(bench, task, "1;", backend="gap")
+
+
+def test_no_cas(make):
+    bench = make(cas=False)
+    with pytest.raises(Rejected, match="no tool 'cas_start'"):
+        start(bench, bench.take(), "print(1)")

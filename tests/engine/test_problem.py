@@ -1,0 +1,81 @@
+"""Problems as people write and save them."""
+
+import pytest
+from bench import claim, proof, route
+from hypothesis import given
+from hypothesis import strategies as st
+
+from albilich import AlbilichError
+from albilich.engine.problem import opening, read_problem
+from albilich.engine.steering import amount
+
+TEXT = "# Erdős\n\nIs $n² + n$ even?"
+
+
+def granted(text):
+    return [item.statement for item in opening(text) if item.type == "source"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_however_it_was_saved(tmp_path, encoding, newline):
+    (path := tmp_path / "p.md").write_text(TEXT + "\n\n", encoding, newline=newline)
+    assert read_problem(path) == TEXT
+
+
+def test_tex_keeps_its_macros_and_drops_its_comments(tmp_path):
+    (tmp_path / "macros.tex").write_text(r"\newcommand{\Z}{\mathbb{Z}}")
+    (path := tmp_path / "p.tex").write_text("\\input{macros}\n% The answer is no.\nIs 5\\% in $\\Z$?")
+    assert read_problem(path) == "\\newcommand{\\Z}{\\mathbb{Z}}\nIs 5\\% in $\\Z$?"
+    (tmp_path / "macros.tex").unlink()
+    with pytest.raises(AlbilichError, match="not in its folder: macros"):
+        read_problem(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("## Given\n\n- A.\n- B,\n  - with a part.\n\nProve:\n\n1. C.", ["A.", "B,\n  - with a part."]),
+        ("Given:\n---\n1. A.\n2) B.\n\n# Hints\n- D.", ["A."]),
+        ("# **GIVEN**\n\n10. A.\n11. B.", ["A.", "B."]),
+        ("# Given a group\n\n- Is it simple?", []),
+        ("Given\n\n- A.", []),
+        ("```\n# Given\n- A.\n```", []),
+        (r"\section*{Given}\begin{itemize}\item A. \item B \begin{x}\item b\end{x}\end{itemize}\item C",
+         ["A.", r"B \begin{x}\item b\end{x}"]),
+    ],
+)  # fmt: skip
+def test_only_the_items_under_given_are_granted(text, items):
+    assert granted(text) == items
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["# Given\n", "- ", "a", "\n", r"\section{Given}", r"\begin{itemize}", r"\item ", r"\end{x}"]
+        )
+    )
+)
+def test_what_is_granted_is_the_problems_own_text(parts):
+    text = "".join(parts)
+    assert all(item and item in text for item in granted(text))
+
+
+def test_a_given_item_carries_a_proof(make):
+    bench = make("Is it so?\n\n# Given\n\n- Every widget is blue.")
+    task = bench.take()
+    assert "`given-1` (source, granted): Every widget is blue." in task.packet
+    bench.send(task, claims=[claim("a")], inferences=[proof("a", "given-1")], routes=[route("a")])
+    bench.approve()
+    assert bench.outcome == "solved"
+
+
+@given(st.integers(0, 10**12))
+def test_amounts(n):
+    assert [amount(text) for text in (f"{n}", f"{n:,}", f"${n}", f"{n // 1000}.{n % 1000:03}k")] == [n] * 4
+
+
+@pytest.mark.parametrize("text", ["1,5", "lots", "-3", "1e400", "nan", ""])
+def test_what_is_no_amount(text):
+    with pytest.raises(AlbilichError, match="not an amount"):
+        amount(text)
