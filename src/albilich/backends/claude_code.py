@@ -42,7 +42,7 @@ class ClaudeCode(Turn):
 
     @classmethod
     def account(cls, path: str, folder: Path) -> str:
-        answer = ask([path, *_NO_SETTINGS, "auth", "status"], _environment(), folder)
+        answer = ask([path, *_NO_SETTINGS, "auth", "status"], _environment(folder), folder)
         try:
             status = json.loads(answer.stdout)
         except ValueError:
@@ -58,10 +58,9 @@ class ClaudeCode(Turn):
         )
 
     def prepare(self, model: str, effort: str) -> tuple[list[str], dict[str, str]]:
-        endpoint = self.assignment.endpoint
-        server = {"command": endpoint.command[0], "args": endpoint.command[1:], "env": endpoint.env}
+        server, server_env = self.server()
         config = self.folder / "mcp.json"
-        config.write_text(json.dumps({"mcpServers": {SERVER: server}}))
+        config.write_text(json.dumps({"mcpServers": {SERVER: server | {"env": server_env}}}))
         arguments = [
             *_FLAGS,
             *(f"--model={model}", "--effort", "low" if effort == "minimal" else effort),
@@ -69,7 +68,7 @@ class ClaudeCode(Turn):
         ]
         # Claude Code lowers this to the model's own limit.
         most_output = int(min(allowance.room(self.assignment.left(), 0), 128_000))
-        return arguments, _environment() | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(most_output)}
+        return arguments, _environment(self.folder) | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(most_output)}
 
     def handle(self, event: Event) -> None:
         match event:
@@ -136,6 +135,7 @@ class ClaudeCode(Turn):
             self.stop(UsageLimit("The Claude subscription has reached its usage limit.", until))
 
     def _result(self, event: Event) -> None:
+        self.exiting = True
         self._end_request()
         # These totals include requests that were not streamed to us, such as a compaction.
         models = (event.get("modelUsage") or {}).values()
@@ -149,5 +149,6 @@ class ClaudeCode(Turn):
         self.stop(Fault(said) if event.get("is_error") else None)
 
 
-def _environment() -> dict[str, str]:
-    return process.environment("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN") | _SWITCHES
+def _environment(folder: Path) -> dict[str, str]:
+    login = process.environment(folder, "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")
+    return login | _SWITCHES | {"XDG_CACHE_HOME": str(folder)}  # It keeps logs there for each working folder.

@@ -39,15 +39,14 @@ class Codex(Turn):
 
     def prepare(self, model: str, effort: str) -> tuple[list[str], dict[str, str]]:
         env = _environment(self.folder)
-        endpoint = self.assignment.endpoint
         general = {"model": model, "model_reasoning_effort": effort}
         general["model_instructions_file"] = str(self.instructions)
-        server = {"command": endpoint.command[0], "args": endpoint.command[1:]}
+        server, server_env = self.server()
         config = [
             _toml(general),
             files(__package__).joinpath("codex.toml").read_text(encoding="utf-8"),
             _toml(server | {"tool_timeout_sec": TOOL_SECONDS}),
-            _toml({f"env.{name}": value for name, value in endpoint.env.items()}),
+            _toml({f"env.{json.dumps(name)}": value for name, value in server_env.items()}),
             *(f"[[skills.config]]\n{_toml({'path': path, 'enabled': False})}" for path in _skills()),
         ]
         Path(env["CODEX_HOME"], "config.toml").write_text("\n".join(config), encoding="utf-8")
@@ -110,7 +109,7 @@ def _environment(folder: Path) -> dict[str, str]:
     home.mkdir()
     # A link and not a copy: a refresh token works once, and its successor must reach the user's file.
     (home / "auth.json").symlink_to(_login())
-    return process.environment("CODEX_CA_CERTIFICATE") | {"CODEX_HOME": str(home)}
+    return process.environment(folder, "CODEX_CA_CERTIFICATE") | {"CODEX_HOME": str(home)}
 
 
 def _skills() -> list[str]:

@@ -12,7 +12,7 @@ import psutil
 
 # Everything else is withheld: a key, a gateway's address or a cloud switch would change who pays.
 _INHERITED = (
-    *("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "TZ", "LANG", "LC_ALL", "LC_CTYPE"),
+    *("PATH", "HOME", "USER", "LOGNAME", "TZ", "LANG", "LC_ALL", "LC_CTYPE"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
 )
@@ -20,8 +20,10 @@ _INHERITED = (
 _WARDEN = 'read -r _; kill -s KILL -- "-$1"; sleep 1; rm -rf -- "$2"'
 
 
-def environment(*also: str) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.upper() in (*_INHERITED, *also)}
+def environment(folder: Path, *also: str) -> dict[str, str]:
+    """Temporary files go to `folder`, as a program that is killed cannot remove them."""
+    kept = {name: value for name, value in os.environ.items() if name.upper() in (*_INHERITED, *also)}
+    return kept | {"TMPDIR": str(folder)}
 
 
 class Lines:

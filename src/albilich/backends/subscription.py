@@ -11,14 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from albilich.backends import allowance, keys, process, replies
-from albilich.backends.base import Assignment, Fatal, Fault
+from albilich.backends.base import Assignment, Fatal, Fault, UsageLimit
 from albilich.backends.retry import patiently
 from albilich.backends.turn import TOOL_SECONDS, Turn
 
 SILENCE: float = TOOL_SECONDS + 60
 """Seconds without an event after which the program counts as hung."""
 FAREWELL: float = 60
-"""The same, once the task is closed."""
+"""Seconds that it may go on once the task is closed, so that the request after `submit` is counted."""
+PARTING = 5
 
 ALLOWANCE = "This task is cut off after {:,} tokens, and each tool call counts your whole context again."
 EARLIER = "# Your answer so far\n\n{}\n\n{}"
@@ -64,7 +65,8 @@ class SubscriptionBackend:
                 said = keys.quote((folder / "stderr").read_text(errors="replace")[-500:])
                 kind = Fault if turn.started else Fatal
                 turn.stop(kind(f"{self.name}: {self._kind.program} ended before its turn did ({said})."))
-        if turn.fault and assignment.is_open():
+        # A limit counts even after the reply, or short tasks would go on, billed as extra usage.
+        if turn.fault and (assignment.is_open() or isinstance(turn.fault, UsageLimit)):
             raise turn.fault
         return turn.last_text
 
@@ -72,14 +74,16 @@ class SubscriptionBackend:
         try:
             with process.running(command, env, turn.folder) as child:
                 await process.feed(child, prompt)
-                heard, patience = time.monotonic(), SILENCE
+                heard, closed = time.monotonic(), False
                 while child.poll() is None and not turn.over:
                     await asyncio.sleep(0.05)
-                    if turn.catch_up():
-                        heard = time.monotonic()
-                        patience = SILENCE if turn.assignment.is_open() else FAREWELL
-                    elif time.monotonic() - heard > patience:
-                        turn.stop(Fault(f"{self.name} was silent for {patience:.0f} s, and was stopped."))
+                    if turn.catch_up() and not closed:
+                        heard, closed = time.monotonic(), not turn.assignment.is_open()
+                    elif time.monotonic() - heard > (FAREWELL if closed else SILENCE):
+                        turn.stop(Fault(f"{self.name} was silent for {SILENCE:.0f} s, and was stopped."))
+                deadline = time.monotonic() + PARTING
+                while turn.exiting and child.poll() is None and time.monotonic() < deadline:
+                    await asyncio.sleep(0.02)
         finally:
             turn.settle()
 

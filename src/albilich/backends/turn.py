@@ -1,6 +1,7 @@
 """One run of a subscription's command-line program: what Codex and Claude Code have in common."""
 
 import json
+import os
 import subprocess
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 
 from albilich.backends import allowance, keys
 from albilich.backends.base import Assignment, Fatal, Fault
-from albilich.backends.process import Lines
+from albilich.backends.process import Lines, environment
 from albilich.kernel.events import Usage
 
 Event = dict[str, Any]
@@ -28,11 +29,12 @@ class Turn(ABC):
         self.assignment = assignment
         self.started = False
         self.over = False
+        self.exiting = False
+        """It is about to exit by itself, and to tidy up in the user's home as it does."""
         self.fault: Fault | None = None
         self.last_text = ""
         self.counted = Usage()
         self._context = 0
-        self._requests_since_closed = 0
         self._stdout = Lines(folder / "stdout")
         self.instructions = folder / "instructions.md"
         self.instructions.write_text(assignment.task.instructions, encoding="utf-8")
@@ -48,6 +50,15 @@ class Turn(ABC):
 
     @abstractmethod
     def handle(self, event: Event) -> None: ...
+
+    def server(self) -> tuple[Event, dict[str, str]]:
+        """The MCP server's command, and an environment in which its tools work as they do in this process."""
+        endpoint = self.assignment.endpoint
+        settings = (
+            name for name in os.environ if name.startswith("ALBILICH_") and name not in keys.VARIABLES
+        )
+        env = environment(self.folder, *settings) | {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", "")}
+        return {"command": endpoint.command[0], "args": endpoint.command[1:]}, env | endpoint.env
 
     def lines(self) -> list[bytes]:
         return self._stdout.read()
@@ -99,11 +110,6 @@ class Turn(ABC):
             allowance.require_room(self.assignment.left(), self._context)
         except Fault as fault:
             self.stop(fault)
-        if not self.assignment.is_open():
-            # The request after `submit` is already on its way. It is left to end, so that it is counted.
-            self._requests_since_closed += 1
-            if self._requests_since_closed > 2:
-                self.stop()
 
 
 def ask(command: list[str], env: dict[str, str], folder: Path) -> subprocess.CompletedProcess[str]:
