@@ -62,7 +62,7 @@ def test_a_task_is_done_and_counted(cli, server, assignment, home):
     assert assignment.transcript == [("thinking", "It is not."), ("text", "Let me look."), ("text", "Sent.")]
     assert server.requests[0].find("effort") == "xhigh"
     assert accounts.survivors() == []
-    assert list(home.glob("tmp/albilich-*")) == []
+    assert [*home.glob("tmp/*"), *home.glob(".cache"), *home.glob(".c*/sessions/*")] == []
 
 
 def test_the_users_configuration_and_keys_stay_out(cli, server, assignment, home):
@@ -76,12 +76,13 @@ def test_the_users_configuration_and_keys_stay_out(cli, server, assignment, home
     accounts.write(
         ".claude/settings.json", {"env": {"ANTHROPIC_API_KEY": KEY}, "hooks": {"SessionStart": [hook]}}
     )
-    os.environ.update(CODEX_API_KEY=KEY, ANTHROPIC_AUTH_TOKEN=KEY)
+    os.environ.update(CODEX_API_KEY=KEY, ANTHROPIC_AUTH_TOKEN=KEY, ALBILICH_CACHE_DIR="elsewhere")
     assignment.task = replace(TASK, packet=f"See @{home}/notes and $private or /private.")
-    command_lines = []
+    command_lines, endpoints = [], []
 
     def script(request):
         command_lines.extend(process.info["cmdline"] for process in accounts.processes())
+        endpoints.extend(p.environ() for p in accounts.processes() if "endpoint.py" in str(p.info["cmdline"]))
         return BYE if request.results else DONE
 
     server.script = script
@@ -91,6 +92,7 @@ def test_the_users_configuration_and_keys_stay_out(cli, server, assignment, home
     assert "PRIVATE" not in first.text and KEY not in str(first.headers)
     assert TASK.instructions in [node.get("text") for node in nodes(first.body)]
     assert command_lines and TOKEN not in str(command_lines)
+    assert endpoints[0]["ALBILICH_CACHE_DIR"] == "elsewhere" and KEY not in str(endpoints)
     tools = {
         node["name"]
         for node in nodes(first.body)
@@ -198,9 +200,9 @@ def test_a_usage_limit_says_when_it_ends_and_the_turn_is_counted(cli, server, as
     assert assignment.totals() == server.reported()
 
 
-def test_paid_extra_usage_counts_as_the_limit(cli, server, assignment):
+def test_paid_extra_usage_counts_as_the_limit_even_after_the_reply(cli, server, assignment):
     extra = spent_plan(cli) | {"anthropic-ratelimit-unified-overage-status": "allowed"}
-    server.play(replace(LOOK, headers=extra), HANG)
+    server.play(DONE, replace(BYE, headers=extra))
     fault = failure(cli, assignment)
     assert isinstance(fault, UsageLimit) and fault.until == RESET
 
@@ -254,6 +256,14 @@ def test_a_hung_program_is_killed_and_counted(cli, server, assignment, monkeypat
     server.script = script
     assert "silent" in str(failure(cli, assignment))
     assert assignment.totals()[0] >= LOOK.fresh
+    assert accounts.survivors() == []
+
+
+def test_a_program_that_lingers_after_the_reply_is_killed(cli, server, assignment, monkeypatch):
+    monkeypatch.setattr(subscription, "FAREWELL", 0.2)
+    server.play(DONE, HANG)
+    work(cli, assignment)
+    assert assignment.calls == DONE.calls
     assert accounts.survivors() == []
 
 

@@ -1,0 +1,139 @@
+"""`albilich solve` as a user runs it, from the problem to `solved`, through each kind of backend."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from backends import accounts
+from backends.accounts import APIS, CLIS, KEY
+from backends.servers import Refusal, Request, Server
+from backends.wire import Answer
+
+ALBILICH = str(Path(sys.executable).with_name("albilich"))
+MODELS = APIS | CLIS
+COMPUTATION = {
+    "backend": "sympy",
+    "question": "What is the sum?",
+    "scope": "1 to 100",
+    "code": "print('RESULT', sum(range(101)))",
+}
+RESEARCH = {
+    "summary": "Added up.",
+    "claims": [{"id": "sum", "statement": "The integers from 1 to 100 add up to 5050."}],
+    "inferences": [{"proves": "sum", "argument": "The finite sum is computed in [@cas-1]."}],
+    "routes": [{"id": "adding", "conclusion": "sum", "stance": "answers", "answer": "5050"}],
+}
+STEPS = {
+    "researcher": [
+        ("cas_start", COMPUTATION),
+        ("cas_poll", {"id": "cas-1", "wait": 60}),
+        ("submit", RESEARCH | {"status": "verified"}),
+        ("submit", RESEARCH),
+    ],
+    "strict_verifier": [("submit", {"reasoning": "It is 100 * 101 / 2.", "verdict": "accept"})],
+    "integration_verifier": [("submit", {"asked": "The sum.", "reasoning": "It is.", "relation": "exact"})],
+    "writer": [("submit", {"summary": "The sum is 5050."})],
+}
+
+
+def mathematician(request: Request) -> Answer:
+    role = re.search(r"# Role: ([a-z_ ]+)", request.text)[1].replace(" ", "_")
+    steps = STEPS[role][len(request.results) :]
+    # A gateway that echoes the key is the likeliest way for it to reach a transcript.
+    return Answer(f"Signed, {KEY}.", "Gauss did this.", steps[:1], fresh=len(request.text) // 4)
+
+
+def solve(provider: str, server: Server) -> subprocess.Popen[str]:
+    if provider in CLIS:
+        accounts.install(provider, server.url)
+    problem = accounts.write("problem.md", "What is the sum of the integers from 1 to 100?")
+    command = [ALBILICH, "solve", problem.name, "--model", MODELS[provider], "--json", "--no-ui"]
+    if provider == "compatible":
+        command += ["--base-url", f"{server.url}/v1"]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(command, cwd=problem.parent, text=True, start_new_session=True, **pipes)
+
+
+def output_of(process: subprocess.Popen[str]) -> str:
+    try:
+        output, _ = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    assert "Traceback" not in output and KEY not in output, output
+    assert not any(
+        KEY.encode() in path.read_bytes() for path in Path.home().glob("problem.*") if path.is_file()
+    )
+    return output
+
+
+def status() -> dict:
+    return json.loads(
+        subprocess.check_output([ALBILICH, "status", Path.home() / "problem.albilich", "--json"])
+    )
+
+
+@pytest.mark.parametrize("provider", [name for name in MODELS if name != "ollama"])
+def test_a_problem_is_solved(provider, server):
+    server.script = mathematician
+    process = solve(provider, server)
+    output = output_of(process)
+    after = status()
+
+    assert (process.returncode, after["outcome"], after["answer"]) == (0, "solved", "5050"), output
+    _, polled, refused = server.requests[3].results
+    assert "RESULT 5050" in polled and "unknown field `status`" in refused
+    assert tuple(after["usage"][kind] for kind in ("fresh", "cached", "output")) == server.reported()
+    assert bool(after["usage"]["cost"]) == (provider in ("openai", "anthropic", "google", "openrouter"))
+    # The whole schema arrives, down to the fields of a route.
+    assert "The id of the concluding claim." in server.requests[0].text
+    assert accounts.survivors() == []
+
+
+def test_a_wrong_key_stops_the_run_at_once(server):
+    server.play(Refusal(401, {"code": "invalid_api_key", "message": f"Incorrect API key provided: {KEY}"}))
+    process = solve("openai", server)
+    assert "the key was refused" in output_of(process)
+    assert process.returncode != 0 and len(server.requests) == 1
+
+
+def test_a_usage_limit_pauses_the_run_and_it_resumes(server):
+    arrivals = []
+
+    def limited(request):
+        arrivals.append(time.time())
+        if len(arrivals) > 1:
+            return mathematician(request)
+        limit = {
+            "status": "rejected",
+            "reset": str(int(arrivals[0]) + 2),
+            "representative-claim": "five_hour",
+        }
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+        return Refusal(429, {"type": "rate_limit_error", "message": "limit"}, headers)
+
+    server.script = limited
+    assert "usage limit" in output_of(solve("claude-code", server))
+    assert status()["outcome"] == "solved"
+    assert arrivals[1] >= int(arrivals[0]) + 2
+
+
+@pytest.mark.parametrize("provider", ["anthropic", *CLIS])
+def test_ctrl_c_leaves_no_process_and_keeps_the_count(provider, server, home):
+    endless = Answer(calls=[("cas_start", COMPUTATION | {"code": "import time; time.sleep(600)"})])
+    server.play(endless, Answer("So", end="hang"))
+    process = solve(provider, server)
+    try:
+        while not server.hanging.wait(0.1):
+            assert process.poll() is None
+        os.killpg(process.pid, signal.SIGINT)
+    finally:
+        output_of(process)
+    assert accounts.survivors() == []
+    assert list(home.glob("tmp/albilich-*")) == []
+    assert status()["usage"]["cached"] >= endless.cached
