@@ -164,7 +164,7 @@ def long_run(path, seed, *, advisor=True, width=6, depth=3):
 
 
 def budgeted_run(path, seed):
-    """A run that cannot finish within its random budget. Gives it, and the fraction of the budget that it used."""
+    """A run that cannot finish within its random budget. Gives it, and the fraction that it used."""
     chance = random.Random(seed)
     name, size = (
         chance.choice(["max_tokens", "max_uncached_tokens", "max_cost"]),

@@ -22,8 +22,9 @@ ONE_OF_EACH = (
     o.Root("x", "?"), o.Definition("x", "t"), o.Claim("x", "s"), o.Inference("x", "a", "t"),
     o.Route("x", "a", "proves"), o.Source("x", "s", "l"), o.Computation("x", "t", "gap", "q", "s", "c", "h"),
     o.Setting("x", {}), o.Debt("x", "a", "gap", "t"), o.Review("x", "a", "accept", "r"),
-    o.Integration("x", "a", "a", "r", "exact"), o.Lapse("x", "a", "t"), o.Result("x", "a", "ok", "", "", 0, 0),
-    o.Rerun("x", "a", True, ""), o.Quotation("x", "a", "d", "h", "w", "", "p", ""), o.Note("x", "a", "remark", "t"),
+    o.Integration("x", "a", "a", "r", "exact"), o.Lapse("x", "a", "t"), o.Rerun("x", "a", True, ""),
+    o.Result("x", "a", "ok", "", "", 0, 0), o.Quotation("x", "a", "d", "h", "w", "", "p", ""),
+    o.Note("x", "a", "remark", "t"),
     o.Exposition("x", "a", "t"), o.Advice("x", "a", "pause"), o.Steering("x", "a", "retract"),
 )  # fmt: skip
 

@@ -28,7 +28,7 @@ def test_a_circular_proof_proves_nothing(bench):
 
 @pytest.mark.parametrize("cited", ["root", "a", "not:a", "to-a"])
 def test_an_argument_cannot_cite_the_root_its_route_or_its_own_claim(bench, cited):
-    with pytest.raises(Rejected, match="spell out the assumption|can be cited"):
+    with pytest.raises(Rejected, match=r"spell out the assumption|can be cited"):
         bench.add(claims=[claim("a")], inferences=[proof("a", cited)], routes=[route("a")])
 
 

@@ -121,7 +121,7 @@ def test_integration_needs_that_many_reviews_of_each_step(make, reviews):
     bench = make(reviews=reviews)
     top, low = bench.chain("a", "b")
     bench.accept(*[top] * reviews, *[low] * (reviews - 1))
-    with pytest.raises(Rejected, match="fewer than|not complete"):
+    with pytest.raises(Rejected, match=r"fewer than|not complete"):
         bench.integrator("to-a")
     bench.accept(low)
     bench.integrate("to-a")

@@ -17,7 +17,7 @@ from program import COMMAND
 
 from albilich.cas.runner import Cas
 
-INSPECTOR = Path(__file__).parents[2] / ".ci/node_modules/.bin/mcp-inspector"
+INSPECTOR = Path(__file__).parents[2] / ".ci/mcp/node_modules/.bin/mcp-inspector"
 JOB = {
     "backend": "sympy",
     "question": "q",

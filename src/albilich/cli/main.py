@@ -8,6 +8,7 @@ import click
 
 from albilich.cli import reading, serving, working
 from albilich.cli.doctor import doctor
+from albilich.cli.evaluating import eval_
 from albilich.cli.output import harmless
 from albilich.cli.task import task
 from albilich.errors import AlbilichError
@@ -34,7 +35,7 @@ class _Program(click.Group):
     commands=[
         *(working.solve, working.init, working.steer, working.ref, working.demo, working.replay),
         *(reading.status, reading.show, reading.log, reading.check, reading.report, reading.export),
-        *(serving.ui, serving.mcp, serving.search, task, doctor),
+        *(serving.ui, serving.mcp, serving.search, task, doctor, eval_),
     ],
 )
 @click.version_option(package_name="albilich")

@@ -17,7 +17,7 @@ from albilich.roles.describe import line, stance
 
 EXIT_CODES = {
     "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "partial": 6, "stopped": 7,
-    "interrupted": 130,
+    "reviewed": 8, "interrupted": 130,
 }  # fmt: skip
 
 _NEXT = {
@@ -25,6 +25,7 @@ _NEXT = {
     "time": "The time is spent. Resume with a larger --max-minutes.",
     "stalled": "Repeated advice brought no progress. Give a hint with `albilich steer`, and resume.",
     "partial": "It stopped at a partial result. Resume with --completion full_proof_first.",
+    "reviewed": "Every proof has been reviewed.",
     "stopped": "The user stopped it. `albilich solve` resumes it.",
 }
 _SHOWN = 8

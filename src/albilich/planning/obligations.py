@@ -99,8 +99,11 @@ def _route_checks(state: State) -> Iterator[Obligation]:
 
 
 def checks(state: State) -> list[Obligation]:
-    fatal = status_of(state).spine(*progress_of(state).refuted())
-    return list(dict.fromkeys([*_reviews(state), *_route_checks(state), *_second_reviews(state, fatal)]))
+    status = status_of(state)
+    weighty = (
+        status.standing if settings_of(state).reviews_only else status.spine(*progress_of(state).refuted())
+    )
+    return list(dict.fromkeys([*_reviews(state), *_route_checks(state), *_second_reviews(state, weighty)]))
 
 
 def _conflicts(state: State) -> list[str]:
@@ -169,6 +172,8 @@ def partial_results(state: State) -> list[str]:
 def closing(state: State) -> list[Obligation]:
     """What is owed once nothing else can be done: a second look at the partial results, and the write-up."""
     verdict = verdict_of(state)
+    if settings_of(state).reviews_only:
+        return []
     if verdict.integration:
         # An overview that calls the result conditional is out of date once its sources are settled.
         sources = {source for id in verdict.spine for source in state.sources[id]}

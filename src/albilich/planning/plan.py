@@ -31,6 +31,8 @@ class Plan(Struct, frozen=True):
 
 
 def _research_closed(state: State) -> str | None:
+    if settings_of(state).reviews_only:
+        return "reviewed"
     partial_ok = settings_of(state).completion == "partial_ok"
     if partial_ok and any(is_partial(state, route) for route in state.all(o.Route)):
         return "partial"
@@ -63,7 +65,7 @@ def plan(state: State) -> Plan:
         # The writer waits for the last reviews, which may change what there is to write.
         affordable = [x for x in last if x != WRITE or (len(last) == 1 and not awaited)]
     if not affordable and not awaited:
-        reason = outcome if outcome != "open" else _research_closed(state) or max(short.values())
+        reason = outcome if outcome != "open" else max(short.values(), default=_research_closed(state))
         return Plan(stop_reason=reason)
     leased = {(task.role, task.target) for task in state.open_tasks.values()}
     return Plan(tuple(x for x in affordable if (x.role, x.target) not in leased))

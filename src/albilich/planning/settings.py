@@ -40,6 +40,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     blocked: tuple[str, ...] = ()
     library: tuple[str, ...] = ()
     """The documents that the user has added."""
+    reviews_only: bool = False
+    """The run checks the proofs that it was given, and looks for no others."""
     replay: bool = False
     """Whether the replies were recorded in another run."""
 

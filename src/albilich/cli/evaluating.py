@@ -1,0 +1,3 @@
+import click
+
+eval_ = click.Group("eval")
