@@ -2,7 +2,7 @@
 
 from albilich.engine.run import Run
 from albilich.kernel.authority import HARNESS
-from albilich.kernel.events import Patch
+from albilich.kernel.events import Patch, Spend, Usage
 from albilich.kernel.state import State
 from albilich.store.log import Logged
 
@@ -15,6 +15,8 @@ class History:
         self.head = ""
         self.times = [0.0]
         """When each revision was made."""
+        self.spending: list[tuple[float, Usage]] = []
+        """The working time and the total spent, after each charge."""
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -25,6 +27,8 @@ class History:
                 self.state.apply(logged.event, logged.at)
                 self.events.append(logged)
                 self.times += [logged.at] * isinstance(logged.event, Patch)
+                if isinstance(logged.event, Spend):
+                    self.spending.append((self.state.seconds, self.state.spent))
 
     def at(self, revision: int) -> State:
         """The run just before its next revision, or just after what the harness made of this one."""

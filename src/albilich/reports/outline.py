@@ -99,15 +99,17 @@ class Bibliography(Struct, frozen=True):
     entries: tuple[Statement, ...]
 
 
+Edge = Literal["accepted", "pending", "failed"]
+
+
 class Node(Struct, frozen=True):
     anchor: str
     label: str
     look: str
-    """A key of `graph.LOOKS`."""
-    title: str
-    needs: tuple[str, ...] = ()
-    failed: tuple[str, ...] = ()
-    """What only its failed arguments cite."""
+    """A key of `drawing.LOOKS`."""
+    text: Line = ()
+    note: str = ""
+    needs: tuple[tuple[str, Edge], ...] = ()
 
 
 class Graph(Struct, frozen=True):

@@ -20,7 +20,10 @@ _MARKDOWN = (
     # In mathematics an indent is not code, `[G:H](x)` is not a link, and `[1]: ...` must not vanish.
     .disable(["code", "link", "image", "autolink", "reference", "lheading", "entity"])
 )
-_DISPLAYS = "equation|displaymath|align|alignat|flalign|gather|multline|eqnarray|aligned|cases|array|tikzcd"
+_DISPLAYS = (
+    "equation|displaymath|align|alignat|flalign|gather|multline|eqnarray"
+    "|aligned|cases|array|tikzcd|[pbvBV]?matrix"
+)
 # Formulas are taken out before Markdown is read, or their underscores and leading signs would be lost.
 _LITERAL = re.compile(
     rf"""
@@ -29,7 +32,7 @@ _LITERAL = re.compile(
     | (?P<ticks>`++)(?P<code>(?:[^`\n]|\n(?!\n))+)(?P=ticks)(?!`)
     | \$\$(?P<dollars>.{{1,8000}}?)\$\$
     | \\\[(?P<brackets>(?:[^\\]|\\[^\[\]])*+)\\\]
-    | (?P<environment>\\begin\{{(?P<name>(?:{_DISPLAYS}|[pbvBV]?matrix)\*?)\}}.{{0,8000}}?\\end\{{(?P=name)\}})
+    | (?P<environment>\\begin\{{(?P<name>(?:{_DISPLAYS})\*?)\}}.{{0,8000}}?\\end\{{(?P=name)\}})
     | \\\((?P<parens>(?:[^\\]|\\[^()])*+)\\\)
     | \$(?P<dollar>(?:\\text\{{[^{{}}$]*(?:\$[^$]+\$[^{{}}$]*)+\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)\$(?!\d)
     | \[@(?P<cited>[^\[\]]*)\]

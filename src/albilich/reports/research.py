@@ -12,6 +12,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.obligations import partial_results
 from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
+from albilich.reports.graph import graph
 from albilich.reports.history import History
 from albilich.reports.passages import INFORMAL, REPLAY, Passages, count, mark
 from albilich.roles import describe
@@ -65,17 +66,21 @@ class _Report:
         proof = [*(self._statement(item.id) for item in definitions), *self._proof()]
         remains = [] if solved else list(self._remains())
         replay = settings_of(state).replay
-        blocks = [
+        front = [
             say.outcome(),
             *b.section("The problem", [b.Quote(say.problem())]),
             *b.section("What this rests on", [b.para(INFORMAL, f" {REPLAY}" * replay), *self._basis()]),
             *b.section("Where a referee should start", self._first_steps()),
+        ]
+        body = [
             *b.section("Overview", say.overview()),
             *b.section("The proof" if solved else "Partial results", proof),
             *b.section("Why this settles the problem", self._integration()),
             *remains,
         ]
-        blocks += self._appendices()
+        appendices = list(self._appendices())
+        figure = [graph(say, dict(self.labels))] if any(state.get(o.Claim, id) for id in self.labels) else []
+        blocks = [*front, *figure, *body, *appendices]
         name, head = self.history.store.path.stem, self.history.head
         facts = f"Albilich run at revision {state.revision}: {say.spending()}. Log hash "
         return b.Outline(f"Report on {name}{' (replay)' * replay}", (facts, b.Code(head)), tuple(blocks))

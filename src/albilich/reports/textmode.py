@@ -20,14 +20,19 @@ _WRAPPERS = {
     "cite": "[{}]",
     "footnote": " ({})",
 }
+LETTERS = {"dots": "…", "ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "ae": "æ", "oe": "œ"}
 _WORDS = {
     **dict.fromkeys(("noindent", "maketitle", "centering", "hfill", "qed", "newpage"), ""),
     **dict.fromkeys(("par", "smallskip", "medskip", "bigskip"), "\n\n"),
     **dict.fromkeys((" ", "quad", "qquad"), " "),
-    **{"dots": "…", "ldots": "…", "LaTeX": "LaTeX", "TeX": "TeX", "S": "§", "ss": "ß", "o": "ø", "l": "ł"},
+    "ldots": "…",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+    "S": "§",
+    **LETTERS,
 }
-_ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303"}
-_ACCENTS |= {"H": "\u030b", "v": "\u030c", "c": "\u0327"}
+ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303"}
+ACCENTS |= {"H": "\u030b", "v": "\u030c", "c": "\u0327"}
 _OPTIONS = re.compile(r"\*?(?:\[([^\]\n]*)\])?")
 _STRUCTURE = re.compile(r"\s*\\(?:(begin|end)\{([a-zA-Z]+)\*?\}|item(?![a-zA-Z]))(?:\[([^\]\n]*)\])?\s*")
 _LISTS = {"itemize": "-   ", "description": "-   ", "enumerate": "1.  "}
@@ -37,8 +42,8 @@ _UNNAMED = ("document", "center", "quote", "quotation", "flushleft")
 def _command(name: str, text: str, position: int, depth: int) -> tuple[str, int] | None:
     if name in _WORDS:
         return _WORDS[name], position + 2 * text.startswith("{}", position)
-    if name in _ACCENTS and (found := argument(text, position)) and re.fullmatch("[a-zA-Z]", found[0]):
-        return unicodedata.normalize("NFC", found[0] + _ACCENTS[name]), found[1]
+    if name in ACCENTS and (found := argument(text, position)) and re.fullmatch("[a-zA-Z]", found[0]):
+        return unicodedata.normalize("NFC", found[0] + ACCENTS[name]), found[1]
     options = _OPTIONS.match(text, position)
     if name in _WRAPPERS and options and (found := argument(text, options.end())):
         inner = found[0] + (f", {options[1]}" if options[1] and name == "cite" else "")

@@ -1,0 +1,109 @@
+"""The proof graph: the problem, the claims and the sources, and what each needs."""
+
+from collections.abc import Collection, Mapping
+
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import is_dead, verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import fallen, reach, status_of, withdrawn
+from albilich.planning.frontier import frontier_of
+from albilich.planning.obligations import partial_results
+from albilich.reports import outline as b
+from albilich.reports.passages import Passages
+
+MAX_WORDY = 40
+"""In a larger graph a node shows only its name."""
+Needs = dict[str, b.Edge]
+
+
+def _leaves(state: State) -> set[str]:
+    return set(frontier_of(state).leaves)
+
+
+def look(state: State, claim: str) -> str:
+    status, frontier = status_of(state), frontier_of(state)
+    if (word := status.of(claim)) == "informally_verified":
+        return "conditional" if status.conditional_on(claim) else "verified"
+    if word != "open":
+        return word
+    alive = frontier.alive[claim]
+    if any(i.id in state.acceptors and i.id not in status.standing for i in alive):
+        return "challenged"
+    if claim not in frontier.reachable:
+        return "idle"
+    if claim in state.derived(_leaves) or not alive:
+        return "ready"
+    return "reduced" if any(i.id in status.standing and not i.refutes for i in alive) else "review"
+
+
+def _needs(state: State, id: str) -> Needs:
+    status, verdict = status_of(state), verdict_of(state)
+    edges: list[tuple[str, b.Edge]] = []
+    for route in state.all(o.Route) if id == o.ROOT else ():
+        unsettled: b.Edge = "failed" if is_dead(state, status, route) else "pending"
+        edges.append((route.conclusion, "accepted" if route == verdict.route else unsettled))
+    for inference in state.arguments.get(id, ()):
+        kind: b.Edge = "failed" if fallen(state, inference.id) else "pending"
+        kind = "accepted" if inference.id in status.standing else kind
+        cited = (*state.premises[inference.id], *state.sources[inference.id])
+        edges += [(o.claim_of(other), kind) for other in cited]
+    # Of several edges between two nodes, the last, and so the strongest, is kept.
+    best = dict(sorted(edges, key=lambda edge: ("failed", "pending", "accepted").index(edge[1])))
+    return {other: best[other] for other, _ in edges}
+
+
+def spine(state: State) -> set[str]:
+    """The proof; failing that, what the live routes need; failing that, the partial results."""
+    status, frontier, steps = status_of(state), frontier_of(state), verdict_of(state).spine
+    wanted = frontier.branch(*(route.id for route in frontier.live)) if not steps else {}
+    settled = [x for claim in wanted for x in (claim, o.NOT + claim) if x in status.proof]
+    steps = steps or status.spine(*(settled if wanted else partial_results(state)))
+    return {*wanted, *(x for id in steps for x in (state.the(o.Inference, id).claim, *state.sources[id]))}
+
+
+def _source_look(state: State, id: str) -> str:
+    if withdrawn(state, id):
+        return "withdrawn"
+    return "challenged" if id in state.owed else "recalled" if state.standing[id] == "recalled" else "source"
+
+
+def _folded(state: State, needs: dict[str, Needs]) -> dict[str, int]:
+    """Cuts off what lies under each verified claim. Gives the number of premises that each has lost."""
+    proof = status_of(state).proof
+    under = {other for edges in needs.values() for other in edges}
+    tops = [id for id in needs if id not in under]
+    hidden = reach(tops, needs.__getitem__).keys() - reach(tops, lambda x: () if x in proof else needs[x])
+    lost = {id: len(hidden & edges.keys()) for id, edges in needs.items()}
+    for id in hidden:
+        del needs[id]
+    return lost
+
+
+def graph(say: Passages, labels: Mapping[str, str], *, failed: bool = True, fold: bool = False) -> b.Graph:
+    """Of the problem and of those claims and sources that have a label."""
+    state = say.state
+    ids = [o.ROOT, *(x.id for x in (*state.all(o.Claim), *state.all(o.Source)) if x.id in labels)]
+    looks = {id: look(state, id) if state.get(o.Claim, id) else _source_look(state, id) for id in ids[1:]}
+    looks[o.ROOT] = {"solved": "verified", "conditional": "conditional"}.get(
+        verdict_of(state).outcome, "root"
+    )
+    if not failed:
+        used = spine(state)
+        ids = [id for id in ids if id in used or looks[id] not in ("refuted", "idle", "withdrawn")]
+    kept = set(ids)
+    needs = {id: _only(_needs(state, id), kept, failed) for id in ids}
+    lost = _folded(state, needs) if fold else {}
+    nodes, wordy = [], len(needs) <= MAX_WORDY
+    for id, edges in needs.items():
+        item, notes = state.objects[id], [f"{lost[id]} folded"] if lost.get(id) else []
+        if sources := say.status.conditional_on(id):
+            notes.insert(0, "if " + ", ".join(labels.get(source, source) for source in sources))
+        text = say.prose.line(item.statement) if wordy and isinstance(item, o.Claim | o.Source) else ()
+        label = "The problem" if id == o.ROOT else labels[id]
+        shown = tuple(_only(edges, needs, failed).items())
+        nodes.append(b.Node(id, label, looks[id], text, "; ".join(notes), shown))
+    return b.Graph(tuple(nodes))
+
+
+def _only(edges: Needs, shown: Collection[str], failed: bool) -> Needs:
+    return {id: kind for id, kind in edges.items() if id in shown and (failed or kind != "failed")}

@@ -1,0 +1,130 @@
+"""From MathML to Typst's notation. Every character is written as an escape, so none can be a command."""
+
+import re
+import unicodedata
+from xml.etree.ElementTree import Element
+
+_INVISIBLE = re.compile("[\u2061-\u2064\u200b\ufe00\ufe01]")
+_SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
+_OVER = {"\u0332": "overline", "\u203e": "overline", "⏞": "overbrace", "⎴": "overbracket"}
+_UNDER = {"\u0332": "underline", "_": "underline", "⏟": "underbrace", "⎵": "underbracket"}
+_ACCENTS = {"\u02c6": "^", "\u02dc": "~", "\u02c9": "¯"}
+"""Typst knows the other accents by the characters that MathML has for them."""
+_FENCES = "()[]{}|‖∥⟨⟩⌊⌋⌈⌉⟦⟧\u2063"
+_EMPTY = '""'
+
+
+def _escaped(character: str) -> str:
+    return f"\\u{{{ord(character):x}}}"
+
+
+def literal(text: str) -> str:
+    return '"' + re.sub(r'[\\"\x00-\x1f]', lambda match: _escaped(match[0]), text) + '"'
+
+
+def equation(root: Element) -> str:
+    return f"$ {_row(root)} $" if root.get("display") == "block" else f"${_row(root)}$"
+
+
+def _ems(length: str | None) -> float:
+    match = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)(em|pt)", length or "")
+    return float(match[1]) / (1 if match[2] == "em" else 10) if match else 0
+
+
+def _gap(length: str | None) -> str:
+    return f"#h({_ems(length):.3f}em);" if _ems(length) else ""
+
+
+def _is_fence(element: Element) -> bool:
+    stretches = element.get("stretchy") != "false" and not element.get("minsize")
+    return element.tag == "mo" and stretches and (element.text or " ") in _FENCES
+
+
+def _row(element: Element) -> str:
+    body = "".join(map(_typeset, element))
+    if len(element) > 1 and _is_fence(element[0]) and _is_fence(element[-1]):
+        return f"lr({body or _EMPTY})"
+    return body or _EMPTY
+
+
+def _token(element: Element) -> str:
+    text = _INVISIBLE.sub("", element.text or "")
+    if not text:
+        return _gap(element.get("lspace")) + _gap(element.get("rspace"))
+    if element.tag == "mtext" or (element.tag == "mn" and text.isascii()):
+        return literal(text)
+    if len(text) > 1 and text.isascii() and text.isalpha():
+        return f"op({literal(text)})" if element.tag == "mo" else literal(text)
+    symbols = "".join(map(_escaped, unicodedata.normalize("NFC", text)))
+    if size := _ems(element.get("minsize")):
+        return f"stretch({symbols}, size: #{size}em)"
+    return f"upright({symbols})" if element.get("mathvariant") == "normal" else symbols
+
+
+def _attached(element: Element) -> str:
+    base, *scripts = (_typeset(child) or _EMPTY for child in element)
+    sign = element[-1].text or "" if element[-1].tag == "mo" else ""
+    if name := {"mover": _OVER, "munder": _UNDER}.get(element.tag, {}).get(sign):
+        return f"{name}({base})"
+    if element.get("accent") == "true" and len(sign) == 1:
+        return f"accent({base}, {literal(_ACCENTS.get(sign, sign))})"
+    if element.tag == "mover" and element[-1].tag == "mover" and element[-1][-1].tag == "mspace":
+        # How math-core sets the least width of an arrow that stretches under its label.
+        base, scripts = f"stretch({base})", [_typeset(element[-1][0]) or _EMPTY]
+    # The limits of a sum or of `lim` move to the side in running text, as they do in TeX.
+    limits = f"op({base}, limits: #true)" if element[0].get("movablelimits") else f"limits({base})"
+    base = f"scripts({base})" if element.tag.startswith("msu") else limits
+    placed = (f"{side}: {script}" for side, script in zip(_SCRIPTS[element.tag], scripts, strict=True))
+    return f"attach({base}, {', '.join(placed)})"
+
+
+def _table(element: Element) -> str:
+    styles = [cell.get("style", "") for row in element for cell in row]
+    size = "display" if element.get("displaystyle") == "true" else ""
+    rows = [[f"{size}({_row(cell)})" if size else _row(cell) for cell in row] for row in element]
+    width = max(map(len, rows), default=0)
+    rows = [row + [_EMPTY] * (width - len(row)) for row in rows]
+    options = "delim: #none, row-gap: #0.45em, column-gap: #0.9em"
+    if size and any("text-align: right" in style for style in styles):
+        return f"mat({options}, {'; '.join('&'.join(row) for row in rows)})"
+    if styles and "text-align: left" in styles[0]:
+        options += ", align: #left"
+    lines = {
+        "vline": [n for n in range(1, width) if "border-right" in "".join(styles[n - 1 : n])],
+        "hline": [
+            n for n, row in enumerate(element) if n and len(row) and "border-top" in row[0].get("style", "")
+        ],
+    }
+    if drawn := [f"{name}: {tuple(places)}" for name, places in lines.items() if places]:
+        options += f", augment: #({', '.join(drawn)})"
+    return f"mat({options}, {'; '.join(', '.join(row) for row in rows)})"
+
+
+def _typeset(element: Element) -> str:
+    code = _unstyled(element)
+    style = {"true": "display", "false": "inline"}.get(element.get("displaystyle", ""))
+    return f"{style}({code})" if style and element.tag != "mtable" else code
+
+
+def _unstyled(element: Element) -> str:
+    match element.tag:
+        case "mi" | "mn" | "mo" | "mtext":
+            return _token(element)
+        case "mspace":
+            return _gap(element.get("width"))
+        case "mfrac" | "mroot":
+            first, second = (_typeset(child) or _EMPTY for child in element)
+            if element.get("linethickness") == "0":
+                return f"vec(delim: #none, {first}, {second})"
+            return f"frac({first}, {second})" if element.tag == "mfrac" else f"root({second}, {first})"
+        case "msqrt":
+            return f"sqrt({_row(element)})"
+        case "mtable":
+            return _table(element)
+        case "mphantom":
+            return f"#hide(${_row(element)}$);"
+        case "menclose" if "strike" in element.get("notation", ""):
+            return f"cancel({_row(element)})"
+        case "menclose":
+            return f"#box(stroke: 0.5pt, inset: (x: 3pt), outset: (y: 4pt), ${_row(element)}$);"
+    return _attached(element) if element.tag in _SCRIPTS else _row(element)

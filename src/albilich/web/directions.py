@@ -1,0 +1,76 @@
+"""Advice and steering, and when each of a person's directions took effect."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from albilich.kernel import objects as o
+from albilich.kernel.authority import CHECKING, PERSON
+from albilich.kernel.events import Lease
+from albilich.reports.markup import Child, el
+from albilich.web.ledgers import entry
+from albilich.web.scene import Scene, words
+
+MAX_PACKETS = 40
+
+
+def _given(scene: Scene) -> list[o.Object]:
+    """Newest first, without what came with the problem."""
+    state = scene.state
+    items = (*state.all(o.Steering), *state.all(o.Debt), *state.all(o.Setting))
+    found = [x for x in items if state.origin[x.id].role == PERSON and state.born[x.id] > 1]
+    return sorted(found, key=lambda item: -state.age[item.id])
+
+
+def _has_read(scene: Scene, task: Lease, hint: o.Steering) -> bool:
+    start = " ".join(hint.text.split())[:200]
+    packets = (x.text for x in scene.history.store.transcript(task.id) if x.kind == "packet")
+    return any(start in " ".join(packet.split()) for packet in packets)
+
+
+def effect(scene: Scene, item: o.Object) -> Child:
+    state = scene.state
+    later = [task for task in state.tasks.values() if task.base >= state.born[item.id]]
+    since = f"In force since {scene.when(item.id)}. "
+    match item:
+        case o.Debt():
+            rulings = [
+                review
+                for review in state.all(o.Review)
+                if item.id in review.closes or (review.on, review.verdict) == (item.on, "reject")
+            ]
+            if not rulings and item.on in state.retracted:
+                return scene.link(item.on), " was retracted before any ruling."
+            if not rulings:
+                return since, scene.link(item.on), " is suspended until a verifier rules."
+            fate = "Dismissed" if rulings[0].verdict == "accept" else "Upheld"
+            return f"{fate} in ", scene.link(rulings[0].id), f", at {scene.when(rulings[0].id)}."
+        case o.Steering(action="hint"):
+            readers = islice((task for task in later if task.role not in CHECKING), MAX_PACKETS)
+            if reader := next((task for task in readers if _has_read(scene, task, item)), None):
+                return since, "First given to ", scene.link(reader.id), f", the {words(reader.role)}."
+            return since, "None of the tasks that followed has been given it yet."
+        case o.Steering(action="pause" | "stop", on=o.ROOT) if not later:
+            return since, f"Tasks still running: {len(state.open_tasks)}."
+    return (since, "The first task after it was ", scene.link(later[0].id), ".") if later else since
+
+
+def latest(scene: Scene) -> Iterator[Child]:
+    for item in _given(scene)[:1]:
+        action = getattr(item, "action", "challenge" if isinstance(item, o.Debt) else "change of settings")
+        yield "Your last direction, ", el("a", action, href="#/advice"), ": ", effect(scene, item)
+
+
+def page(scene: Scene) -> Iterator[Child]:
+    def direction(item: o.Object) -> Child:
+        return el("div", entry(scene, item), el("p.effect", effect(scene, item)), data_key=item.id)
+
+    state = scene.state
+    notes = [note for note in reversed(state.all(o.Note)) if note.kind != "summary"]
+    yield scene.listed("Your directions", _given(scene), direction, "You have given none.")
+    focus = [x.on for x in state.all(o.Steering) if x.action == "focus"]
+    if scene.live and focus and focus[-1] != o.ROOT:
+        yield el("button", "Drop the focus", data_action="focus", data_target=o.ROOT)
+    yield scene.listed(
+        "The advisor's decisions", state.all(o.Advice)[::-1], lambda x: entry(scene, x), "None."
+    )
+    yield scene.listed("Notes and dead ends", notes, lambda note: entry(scene, note))

@@ -1,0 +1,69 @@
+"""The first view: the graph, and what a mathematician asks first."""
+
+from collections.abc import Iterator
+
+from albilich.engine.summary import open_debts
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdict_of
+from albilich.planning.frontier import frontier_of
+from albilich.planning.obligations import partial_results
+from albilich.planning.settings import settings_of
+from albilich.reports import drawing
+from albilich.reports.graph import graph, look, spine
+from albilich.reports.html import blocks
+from albilich.reports.markup import Child, el
+from albilich.reports.passages import INFORMAL, REPLAY
+from albilich.web import tasks
+from albilich.web.scene import Scene, folded
+
+BRIEF = 4
+SHORT_PROBLEM = 450
+
+
+def picture(scene: Scene) -> Child:
+    state, view = scene.state, scene.view
+    ids = [x.id for x in state.all(o.Claim)] + [id for cited in state.sources.values() for id in cited]
+    labels = {id: id for id in (spine(state) if view.spine else ids)}
+    drawn = graph(scene.say, labels, failed=view.failed, fold=view.fold)
+    canvas = el(
+        "div.canvas", drawing.svg(drawn), tabindex=0, aria_label="Arrow keys pan; + and - zoom; 0 fits"
+    )
+    return canvas, drawing.legend(node.look for node in drawn.nodes)
+
+
+def hits(scene: Scene) -> Child:
+    terms = scene.view.search.lower().split()
+    found = [
+        claim.id
+        for claim in scene.state.all(o.Claim)
+        if all(term in f"{claim.id} {claim.statement}".lower() for term in terms)
+    ]
+    listed = scene.listed("Claims that match", found, scene.claim, "No claim has all these words.")
+    return el("div", listed, data_hits=" ".join(found))
+
+
+def glance(scene: Scene) -> Iterator[Child]:
+    state, say, verdict = scene.state, scene.say, verdict_of(scene.state)
+    short = len(say.prose.problem) <= SHORT_PROBLEM
+    yield blocks([say.outcome()])
+    yield el("p.quiet", INFORMAL, f" {REPLAY}" * settings_of(state).replay)
+    yield folded("problem", "The problem", blocks(say.problem()), open=short or not state.all(o.Claim))
+    yield scene.listed("Working now", list(state.open_tasks.values()), lambda task: tasks.brief(scene, task))
+    debts, frontier = open_debts(state), frontier_of(state)
+    if verdict.route:
+        steps = [state.the(o.Inference, id).claim for id in reversed(verdict.spine)]
+        yield scene.listed("The proof, from the top", steps, scene.claim, limit=BRIEF)
+    else:
+        waiting = [id for id in frontier.reachable if look(state, id) in ("challenged", "review")]
+        blocking = list(dict.fromkeys([*sorted(say.status.disputed), *frontier.leaves, *waiting]))
+        yield scene.listed("What blocks the rest", blocking, scene.claim, limit=BRIEF)
+        objections = list(map(say.objection, debts[::-1][:BRIEF]))
+        yield scene.listed("Latest objections", objections, lambda x: el("div.card", blocks(x)))
+        results = [id for id in partial_results(state) if not id.startswith(o.NOT)]
+        yield scene.listed("What is proved", results, scene.claim, "Nothing yet.", BRIEF)
+    refuted = [o.claim_of(literal) for literal in say.status.proof if literal.startswith(o.NOT)]
+    yield scene.listed("What is refuted", refuted, scene.claim, limit=BRIEF)
+    failures = list(say.dead_ends(debts[-BRIEF:] if not verdict.route else ()))[::-1]
+    yield scene.listed("What failed, and why", failures, lambda x: el("div.card", blocks(x)), limit=BRIEF)
+    if overview := say.overview():
+        yield el("section", el("h3", "Overview"), blocks(overview), data_key="overview")

@@ -1,0 +1,109 @@
+"""A run at one revision as one reader has asked to see it, and the parts that every page is made of."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal, TypeVar
+
+from markupsafe import Markup
+from msgspec import Meta, Struct
+
+from albilich.kernel import objects as o
+from albilich.kernel.state import State
+from albilich.reports import outline as b
+from albilich.reports.history import History
+from albilich.reports.html import blocks
+from albilich.reports.inline_html import line
+from albilich.reports.markup import Child, el, group
+from albilich.reports.passages import Passages
+
+T = TypeVar("T")
+Page = Literal["proof", "routes", "objections", "evidence", "advice", "tasks", "cost"]
+
+
+class View(Struct, frozen=True, forbid_unknown_fields=True):
+    page: Page = "proof"
+    id: str = ""
+    """The object or task in the side panel."""
+    at: Annotated[int, Meta(ge=1)] | None = None
+    """A past revision."""
+    search: str = ""
+    spine: bool = False
+    fold: bool = False
+    failed: bool = True
+    more: Annotated[int, Meta(ge=0, le=20)] = 0
+    """How often the lists have been doubled in length."""
+
+
+class Scene:
+    def __init__(self, history: History, state: State, view: View) -> None:
+        self.history, self.state, self.view = history, state, view
+        self.live = state is history.state
+        self.say = Passages(state, self._cite, history.store.text)
+
+    def _cite(self, id: str) -> b.Ref | None:
+        if id == o.ROOT:
+            return b.Ref(id, "the problem")
+        if self.state.get(o.Definition, id):
+            return b.Ref(id, f"[{id}]")
+        return b.Ref(id, id) if id in self.state.objects or id in self.state.tasks else None
+
+    def link(self, id: str) -> Markup:
+        return line((self.say.ref(id),))
+
+    def prose(self, text: str) -> Markup:
+        return blocks(self.say.prose(text))
+
+    def when(self, id: str) -> str:
+        return f"revision {self.state.born[id]}, {clock(self.history.times[self.state.born[id]])}"
+
+    def byline(self, id: str) -> Markup:
+        patch = self.state.origin[id]
+        task = (f" as {words(patch.role)} in ", self.link(patch.task)) if patch.task else None
+        return el("p.quiet", f"By {self.say.author(id)}", task, f"; {self.when(id)}")
+
+    def card(self, id: str, standing: b.Line, *body: Child) -> Markup:
+        head = el("header", el("h4", self.link(id)), " ", el("span.quiet", line(standing)))
+        return el("article.card", head, body, data_key=id)
+
+    def claim(self, id: str, *more: Child) -> Markup:
+        statement = self.prose(self.state.the(o.Claim, id).statement)
+        return self.card(id, self.say.standing(id), statement, more)
+
+    def buttons(self, target: str, *actions: str) -> Markup | None:
+        """None in the past, which cannot be steered. `pause` turns into `resume` when that is what fits."""
+        shown = ("resume" if x == "pause" and target in self.state.paused else x for x in actions)
+        buttons = (el("button", x.capitalize(), data_action=x, data_target=target) for x in shown)
+        return el("div.buttons", buttons) if self.live and actions else None
+
+    def some(self, items: Sequence[T], limit: int) -> tuple[Sequence[T], Markup | None]:
+        """The start of a long list, and a button for more, so that a page's size is bounded."""
+        limit <<= self.view.more
+        rest = len(items) - limit
+        return items[:limit], el("button.more", f"Show more ({rest:,} left)") if rest > 0 else None
+
+    def listed(
+        self, title: str, items: Sequence[T], show: Callable[[T], Child], empty: str = "", limit: int = 25
+    ) -> Markup | None:
+        if not (items or empty):
+            return None
+        shown, more = self.some(items, limit)
+        heading = el("h3", title, el("span.quiet", f" {len(items):,}") if items else None)
+        return el("section", heading, group(map(show, shown)) or el("p.quiet", empty), more, data_key=title)
+
+
+def folded(key: str, summary: Child, *body: Child, open: bool = False) -> Markup:
+    return el("details", el("summary", summary), body, data_key=key, open="" if open else None)
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[Child]]) -> Markup:
+    """A row's first cell must tell it from the others."""
+    body = (el("tr", (el("td", cell) for cell in row), data_key=str(group(row[0]))) for row in rows)
+    return el("table.figures", el("thead", el("tr", (el("th", name) for name in head))), el("tbody", body))
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def clock(at: float) -> str:
+    return time.strftime("%d %b %H:%M:%S", time.localtime(at)).lstrip("0")

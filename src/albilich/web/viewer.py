@@ -1,0 +1,108 @@
+"""Turns a request for a view into the regions of the page."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any
+
+from markupsafe import Markup
+
+from albilich.engine.run import Run
+from albilich.engine.summary import open_debts
+from albilich.kernel import objects as o
+from albilich.planning.budget import fraction
+from albilich.planning.settings import settings_of
+from albilich.reports.history import History
+from albilich.reports.markup import Child, el, group
+from albilich.web import cost, directions, ledgers, overview, tasks
+from albilich.web.details import details
+from albilich.web.scene import Page, Scene, View, clock
+
+PAGES: dict[Page, Callable[[Scene], Child]] = {
+    "proof": overview.picture,
+    "routes": ledgers.routes,
+    "objections": ledgers.objections,
+    "evidence": ledgers.evidence,
+    "advice": directions.page,
+    "tasks": tasks.page,
+    "cost": cost.page,
+}
+
+
+class Viewer:
+    """It renders from its own copy of the state and under its own lock, so a run never waits for it."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._lock = threading.Lock()
+        self._past = lru_cache(maxsize=2)(lambda revision: self._history.at(revision))
+
+    @cached_property
+    def _history(self) -> History:
+        return History(self.run)
+
+    def pulse(self, id: str) -> str:
+        """Changes whenever a view of this object might. A transcript grows outside the log."""
+        with self.run.store.reading() as state:
+            return f"{self.run.store.seq} {self.run.store.last_heard(id) if id in state.tasks else ''}"
+
+    def show(self, view: View) -> dict[str, Any]:
+        with self._lock:
+            pulse, history = self.pulse(view.id), self._history
+            history.catch_up()
+            latest = history.state.revision
+            state = self._past(view.at) if view.at and view.at < latest else history.state
+            scene = Scene(history, state, view)
+            main = PAGES[view.page](scene)
+            regions = {"top": _top(scene), "tabs": _tabs(scene), "main": group(main), "side": _side(scene)}
+            return {
+                "pulse": pulse,
+                "title": f"{_name(scene)}: {scene.say.outcome().title}",
+                "latest": latest,
+                "moment": f"Revision {state.revision} of {latest}, {clock(history.times[state.revision])}",
+                "regions": regions | {"effect": group(directions.latest(scene))},
+            }
+
+
+def _name(scene: Scene) -> str:
+    return scene.history.store.path.stem
+
+
+def _top(scene: Scene) -> Markup:
+    state, outcome = scene.state, scene.say.outcome()
+    used = fraction(settings_of(state), state.spent)
+    running = f"{len(state.open_tasks)} running · " if state.open_tasks else ""
+    spent = running + scene.say.spending() + (f" · {used:.0%} of the budget" if used else "")
+    return group(
+        el("h1", _name(scene)),
+        el(f"span.mark.outcome.{outcome.tone}", outcome.title),
+        el("span.quiet.spent", spent),
+        scene.buttons(o.ROOT, "hint", "assume", "budget", "pause", "stop"),
+    )
+
+
+def _tabs(scene: Scene) -> Markup:
+    owed = len(open_debts(scene.state))
+    return group(
+        el(
+            "a",
+            "Advice and steering" if page == "advice" else page.capitalize(),
+            (" ", el("span.mark.bad", str(owed))) if page == "objections" and owed else None,
+            href=f"#/{page}",
+            aria_current="page" if page == scene.view.page else None,
+        )
+        for page in PAGES
+    )
+
+
+def _side(scene: Scene) -> Markup:
+    id, state = scene.view.id, scene.state
+    if not id:
+        return group(overview.hits(scene) if scene.view.search.strip() else overview.glance(scene))
+    if id in state.tasks:
+        body = tasks.details(scene, state.tasks[id])
+    elif id in state.objects:
+        body = details(scene, state.objects[id])
+    else:
+        body = el("p", f"There is no {id} at revision {state.revision}.")
+    return el("div", el("a.quiet.back", "← Summary", href=f"#/{scene.view.page}"), body, data_key=id)
