@@ -22,7 +22,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import CHECKING, ROLES
 from albilich.kernel.events import Usage
 from albilich.planning.frontier import frontier_of
-from albilich.planning.progress import progress_of
+from albilich.planning.history import history_of
 
 WRONG_TURN, FLAWED, NO_LUCK, RUNAWAY = 0.2, 0.12, 0.1, 0.03
 
@@ -92,7 +92,7 @@ class StandIn:
 
     def advise(self, state, task, chance):
         """An advisor redirects every branch that has failed twice. A researcher in its place retries one."""
-        failures = progress_of(state).failures
+        failures = history_of(state).failures
         stuck = [id for id in frontier_of(state).leaves if len(failures.get(id, ())) >= 2 and "." in id]
         stuck = [id for id in stuck if not state.arguments[id]]
         alive = frontier_of(state).alive

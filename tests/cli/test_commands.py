@@ -121,6 +121,7 @@ def test_a_bad_problem(folder, content, message, command):
         (["solve", "p.md", "--model", "gpt-5.6-sol"], "PROVIDER:MODEL"),
         (["solve", "p.md", *NO_SERVER, "--role-model", "poet=ollama:m"], "no role 'poet'"),
         (["solve", "p.md", *NO_SERVER, "--program", "maple=/bin/true"], "no backend called 'maple'"),
+        (["solve", "p.md", *NO_SERVER, "--model", "openai:m"], "no model would use it"),
         (["solve", "missing.md"], "No such file"),
         (["init", "p.md", "--reviews", "0"], "reviews"),
         (["init", "p.md", "--max-tokens", "lots"], "not an amount"),

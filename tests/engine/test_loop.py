@@ -17,7 +17,7 @@ from albilich.engine.loop import Loop
 from albilich.engine.replay import Replay, export
 from albilich.kernel.authority import ROLES
 from albilich.kernel.events import Release
-from albilich.planning.progress import progress_of
+from albilich.planning.history import history_of
 from albilich.reports.formats import render
 
 
@@ -117,7 +117,7 @@ def test_a_fault_costs_one_task_and_is_no_mathematical_failure(bench):
 
     assert (solve(bench, special), releases(bench)) == ("solved", [("fault", "The stream was dropped.")])
     assert bench.state.tasks["task-3"].target == "t"
-    assert progress_of(bench.state).done["prove", "t"][0] == bench.state.applied["task-3"]
+    assert history_of(bench.state).done["prove", "t"][0] == bench.state.applied["task-3"]
 
 
 def test_repairs_are_bounded_and_so_are_faults(make):

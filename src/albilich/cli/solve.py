@@ -42,6 +42,12 @@ def choose_backends(config: Config) -> dict[str, Backend]:
     if unknown := (models.keys() | efforts.keys()) - set(ROLES):
         raise AlbilichError(f"There is no role {min(unknown)!r}. The roles are {', '.join(ROLES)}.")
     default = values.get("model") or (_ask_for_model() if models.keys() != set(ROLES) else "")
+    local = any(models.get(role, default).startswith(("compatible:", "ollama:")) for role in ROLES)
+    if values.get("base_url") and not local:
+        raise AlbilichError(
+            "A base URL is set, but no model would use it, and a provider would be billed instead. "
+            "Name the model as compatible:MODEL or ollama:MODEL, or drop the URL."
+        )
     opened = cache(open_backend)
     return {
         role: opened(

@@ -114,7 +114,7 @@ class Contents:
             yield from self._citation(where, item, cited)
         if isinstance(claim := self.known.get(item.claim), o.Claim):
             statement, argument = wording(claim.statement), self._spelt_out(item)
-            on_file = (i for twin in self.state.twins.get(statement, ()) for i in self.state.arguments[twin])
+            on_file = (i for twin in self.state.worded.get(statement, ()) for i in self.state.arguments[twin])
             same = [i.id for i in on_file if i.refutes == item.refutes and self._spelt_out(i) == argument]
             if same or self._again(statement, item.refutes, argument):
                 yield f"{where} is already on file ({same[0] if same else 'in this reply'}): mend it first"
@@ -156,7 +156,7 @@ class Contents:
         if route.stance == "answers" or route.answer:
             yield from self._statement(f"the answer of {route.id}", route.answer or "")
         claim = self.known.get(route.conclusion)
-        twins = self.state.twins.get(wording(claim.statement), []) if isinstance(claim, o.Claim) else []
+        twins = self.state.worded.get(wording(claim.statement), []) if isinstance(claim, o.Claim) else []
         for other in self.state.all(o.Route):
             refused = other.id in self.state.owed and other.conclusion in twins
             if other.position == route.position and (other.conclusion == route.conclusion or refused):

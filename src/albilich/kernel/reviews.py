@@ -6,7 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import reviewer_of
 from albilich.kernel.events import Lease, Patch
 from albilich.kernel.outcome import flaws
-from albilich.kernel.state import State, wording
+from albilich.kernel.state import State
 from albilich.kernel.status import Status, fallen, reach, withdrawn
 
 
@@ -15,7 +15,7 @@ def lineage(state: State, claim: str) -> list[str]:
 
     def earlier(id: str) -> list[str]:
         found = state.the(o.Claim, id)
-        return state.twins[wording(found.statement)] + ([found.supersedes] if found.supersedes else [])
+        return state.twins[id] + ([found.supersedes] if found.supersedes else [])
 
     return list(reach([claim], earlier))
 

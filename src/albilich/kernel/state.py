@@ -36,8 +36,9 @@ class State:
         """The literals that each inference cites."""
         self.sources: dict[str, tuple[str, ...]] = {}
         self.computations: dict[str, tuple[str, ...]] = {}
-        self.twins: dict[str, list[str]] = defaultdict(list)
-        """The claims with each wording."""
+        self.worded: dict[str, list[str]] = defaultdict(list)
+        self.twins: dict[str, list[str]] = {}
+        """For each claim, all with its wording."""
         self.successor: dict[str, str] = {}
 
         self.acceptors: dict[str, set[str]] = {}
@@ -142,7 +143,8 @@ class State:
     def _index(self, item: o.Object) -> None:
         match item:
             case o.Claim():
-                self.twins[wording(item.statement)].append(item.id)
+                self.twins[item.id] = self.worded[wording(item.statement)]
+                self.twins[item.id].append(item.id)
                 if item.supersedes:
                     self.successor[item.supersedes] = item.id
             case o.Inference():

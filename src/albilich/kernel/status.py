@@ -27,7 +27,8 @@ def withdrawn(state: State, id: str) -> bool:
 def stands(state: State, inference: str) -> bool:
     if inference not in state.acceptors or inference in state.owed or withdrawn(state, inference):
         return False
-    return not any(source in state.owed or withdrawn(state, source) for source in state.sources[inference])
+    sources = state.sources[inference]
+    return not sources or not any(source in state.owed or withdrawn(state, source) for source in sources)
 
 
 def fallen(state: State, inference: str) -> bool:
@@ -68,7 +69,7 @@ def derive(
 
     def offer(inference: o.Inference) -> None:
         own = frozenset(recalled(state, [inference.id]) if state.sources[inference.id] else ())
-        sources = own.union(*[rests_on[premise] for premise in state.premises[inference.id]])
+        sources = own.union(*map(rests_on.__getitem__, state.premises[inference.id]))
         heapq.heappush(ready, (bool(sources), state.age[inference.id], sources, inference))
 
     for inference in inferences:

@@ -5,8 +5,8 @@ from itertools import islice
 from albilich.kernel.events import Lease, Release, Usage
 from albilich.kernel.objects import Setting
 from albilich.kernel.state import State
+from albilich.planning.history import RESEARCH
 from albilich.planning.obligations import Obligation
-from albilich.planning.progress import RESEARCH
 from albilich.planning.ranking import CHECK, STAGE_AND_COST, WRITE
 from albilich.planning.settings import Settings, settings_of
 

@@ -9,6 +9,7 @@ from albilich.kernel.authority import CHECKING
 from albilich.kernel.outcome import is_live
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, status_of
+from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 
 
@@ -27,10 +28,9 @@ class Frontier:
         self.alive: dict[str, list[o.Inference]] = defaultdict(list)
         self.needs: dict[str, list[str]] = defaultdict(list)
         """For each open claim, the claims cited by those of its inferences that have not fallen."""
-        self._cites: dict[str, list[str]] = defaultdict(list)
+        history = history_of(state)
+        self.depth, self._cites = history.depth, history.under
         for inference in state.all(o.Inference):
-            cited = [o.claim_of(premise) for premise in state.premises[inference.id]]
-            self._cites[inference.claim] += cited
             if inference.id not in status.standing:
                 if fallen(state, inference.id):
                     self.fallen.append(inference)
@@ -38,7 +38,7 @@ class Frontier:
                 self.waiting.append(inference)
             if inference.claim in self.open:
                 self.alive[inference.claim].append(inference)
-                self.needs[inference.claim] += cited
+                self.needs[inference.claim] += history.cited[inference.id]
 
         self.resting = set(state.paused) | self._over_budget()
         self.live = [r for r in state.all(o.Route) if is_live(state, status, r) and r.id not in self.resting]
@@ -92,24 +92,14 @@ class Frontier:
         """The open claims that are not reached only through closed ones."""
         active = {claim: None for claim in self.open if claim not in self.resting}
         closed = [claim.id for claim in self.state.all(o.Claim) if claim.id not in active]
-        owned = reach(
-            closed + [route.conclusion for route in self.state.all(o.Route)], self._cites.__getitem__
-        )
+        routes = [route.conclusion for route in self.state.all(o.Route)]
+        owned = reach(routes + closed, self._cites.__getitem__)
         tops = [route.conclusion for route in self.live] + [claim for claim in active if claim not in owned]
 
         def step(claim: str) -> Iterable[str]:
             return self._cites[claim] if claim in active else ()
 
         return {claim: None for claim in reach(tops, step) if claim in active}
-
-    @cached_property
-    def depth(self) -> dict[str, int]:
-        """How many tasks deep each claim was stated. A corrected claim stays at its predecessor's depth."""
-        depth: dict[str, int] = {}
-        for claim in self.state.all(o.Claim):
-            parent = self.state.lease_of(claim.id).claim
-            depth[claim.id] = depth[claim.supersedes] if claim.supersedes else depth.get(parent or "", 0) + 1
-        return depth
 
     @cached_property
     def leaves(self) -> list[str]:

@@ -11,6 +11,7 @@ from albilich.kernel.outcome import is_candidate, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, recalled, status_of, withdrawn
 from albilich.planning.frontier import frontier_of
+from albilich.planning.history import history_of
 from albilich.planning.progress import progress_of
 from albilich.planning.settings import settings_of
 
@@ -74,7 +75,7 @@ def _source_checks(state: State, spine: Iterable[str]) -> Iterator[Obligation]:
     # New documents earn new tries.
     since = max(state.born[s.id] for s in state.all(o.Setting) if s.values.keys() & {"library", "online"})
     for source in recalled(state, spine):
-        tries = sum(revision > since for revision in progress_of(state).done["source", source])
+        tries = sum(revision > since for revision in history_of(state).done["source", source])
         if tries < SOURCE_TRIES and not state.on(source, o.Quotation):
             yield Obligation("source", "literature", source)
 
@@ -115,7 +116,7 @@ def _conflicts(state: State) -> list[str]:
 
 def _proposals(state: State) -> Iterator[Obligation]:
     """Work that a model asked for: each approach, and each request for a source, is tried once."""
-    frontier, done = frontier_of(state), progress_of(state).done
+    frontier, done = frontier_of(state), history_of(state).done
     asked: list[tuple[Duty, str, o.Attached]] = [
         ("approach", "researcher", advice) for advice in state.all(o.Advice) if advice.action == "approach"
     ]
@@ -129,27 +130,25 @@ def _proposals(state: State) -> Iterator[Obligation]:
 
 
 def research(state: State) -> list[Obligation]:
-    verdict, frontier, progress = verdict_of(state), frontier_of(state), progress_of(state)
+    verdict, frontier, history = verdict_of(state), frontier_of(state), history_of(state)
     if verdict.integration:
         # A hint is how a person asks for a proof that does without the recalled sources.
         hints = [state.born[s.id] for s in state.all(o.Steering) if s.action == "hint"]
-        answered = max([state.born[verdict.integration.id], *progress.done["route", o.ROOT]])
+        answered = max([state.born[verdict.integration.id], *history.done["route", o.ROOT]])
         return [FIND_A_ROUTE] if verdict.outcome == "conditional" and max([0, *hints]) > answered else []
     settings = settings_of(state)
     found = list(_proposals(state))
-    if settings.searchable and not progress.done["survey", o.ROOT]:
+    if settings.searchable and not history.done["survey", o.ROOT]:
         found.append(Obligation("survey", "literature", o.ROOT))
-    if progress.triggers():
+    if progress_of(state).triggers():
         found.append(Obligation("advise", "advisor" if settings.advisor else "researcher", o.ROOT))
     for claim in frontier.leaves:
         found.append(Obligation("prove", "researcher", claim, claim))
         # After the first failure, the second, the fourth, and so on.
-        if claim in progress.failures and len(progress.failures[claim]) >> len(
-            progress.done["stress", claim]
-        ):
+        if claim in history.failures and len(history.failures[claim]) >> len(history.done["stress", claim]):
             found.append(Obligation("stress", "adversary", claim, claim))
     for claim in _conflicts(state):
-        if max([0, *progress.done["stress", claim]]) < max(state.born[i.id] for i in state.arguments[claim]):
+        if max([0, *history.done["stress", claim]]) < max(state.born[i.id] for i in state.arguments[claim]):
             found.append(Obligation("stress", "adversary", claim, claim))
     return found
 

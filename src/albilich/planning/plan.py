@@ -10,6 +10,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import fallen, status_of, withdrawn
 from albilich.planning.budget import Budget
 from albilich.planning.frontier import frontier_of
+from albilich.planning.history import RESEARCH
 from albilich.planning.obligations import (
     FIND_A_ROUTE,
     WRITE,
@@ -19,7 +20,7 @@ from albilich.planning.obligations import (
     is_partial,
     research,
 )
-from albilich.planning.progress import RESEARCH, progress_of
+from albilich.planning.progress import progress_of
 from albilich.planning.ranking import ranking
 from albilich.planning.settings import settings_of
 

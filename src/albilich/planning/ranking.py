@@ -5,8 +5,8 @@ from collections.abc import Callable
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
 from albilich.planning.frontier import frontier_of
+from albilich.planning.history import history_of
 from albilich.planning.obligations import Duty, Obligation
-from albilich.planning.progress import progress_of
 
 CHECK, PLAN, RESEARCH, WRITE = range(4)
 
@@ -40,7 +40,7 @@ def priorities_of(state: State) -> list[str]:
 
 
 def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
-    frontier, attempts = frontier_of(state), progress_of(state).attempts
+    frontier, attempts = frontier_of(state), history_of(state).attempts
     focus = frontier.branch(focus_of(state)) if focus_of(state) != o.ROOT else {}
     priorities = priorities_of(state)
     priority = {c: rank for rank, id in reversed(list(enumerate(priorities))) for c in frontier.branch(id)}

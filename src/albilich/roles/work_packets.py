@@ -11,6 +11,7 @@ from albilich.kernel.reviews import lineage
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, recalled, status_of
 from albilich.planning.frontier import frontier_of
+from albilich.planning.history import history_of
 from albilich.planning.obligations import partial_results
 from albilich.planning.progress import progress_of
 from albilich.planning.ranking import focus_of
@@ -193,7 +194,7 @@ class WorkPacket:
         return "\n".join(["# Spending by branch\n", *(rows if len(rows) > 2 else ()), "", total])
 
     def _state_of_work(self) -> Iterator[str]:
-        state, frontier, failures = self.state, self.frontier, progress_of(self.state).failures
+        state, frontier, failures = self.state, self.frontier, history_of(self.state).failures
         routes = sorted(state.all(o.Route), key=lambda r: (r not in frontier.live, -state.age[r.id]))
         yield from self._list("Routes", routes, 2_500, 400)
         leaves = sorted(frontier.leaves, key=lambda c: (-len(frontier.serves[c]), -len(failures.get(c, ()))))

@@ -1,0 +1,68 @@
+"""Generated runs: 300-character claims and 3 KB proofs, entered through the real kernel."""
+
+import random
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from bench import Bench
+
+from albilich.kernel import objects as o
+from albilich.kernel.commit import Numbering
+from albilich.kernel.events import Lease, Patch
+from albilich.kernel.reviews import debts_to_rule_on
+
+SHAPES = ("mixed", "chain", "fan", "routes", "failures")
+_WORDS = [f"{a}{b}" for a in ("gro", "rin", "fie", "mod", "ide", "ser", "map") for b in range(100)]
+
+
+def text(chance, size):
+    return " ".join(chance.choices(_WORDS, k=size // 5))[:size]
+
+
+def premises(shape, n, claims, chance):
+    """Claim 0 is the conclusion, and each claim cites only later ones."""
+    later = range(n + 1, claims)
+    if shape == "chain":
+        return later[:1]
+    if shape == "fan":
+        return range(100 * n + 1, min(claims, 100 * n + 101))
+    tree = [k for k in (2 * n + 1, 2 * n + 2) if k < claims]
+    return dict.fromkeys([*tree, *chance.sample(later, min(len(later), 1))]) if tree else ()
+
+
+def _task(store, state, role, duty, target, claim, operations):
+    id, debts = f"task-{len(state.tasks) + 1}", debts_to_rule_on(state, target) if duty == "review" else ()
+    store.commit(Lease(id, id, role, duty, target, id, state.revision, claim, debts))
+    store.commit(Patch(role, id, state.revision, tuple(operations), id))
+
+
+def _review(store, state, inference, verdict):
+    number = Numbering(state)
+    closes = debts_to_rule_on(state, inference.id)
+    found = [o.Debt(number(o.Debt), inference.id, "gap", "A case is missing. " * 10)] * (verdict == "reject")
+    review = o.Review(number(o.Review), inference.id, verdict, "Checked. " * 60, closes)
+    _task(store, state, "strict_verifier", "review", inference.id, inference.claim, [review, *found])
+
+
+def generate(path, claims, shape="mixed"):
+    """Every reduction is accepted, and half the claims that need no lemma are still to be proved."""
+    chance, bench = random.Random(claims), Bench(path, "Is it so? " * 30, max_tokens=None)
+    store = bench.run.store
+    with store.writing() as state:
+        stated = [o.Claim(f"c{n}", text(chance, 300)) for n in range(claims)]
+        count = min(20, claims) if shape == "routes" else 1
+        routes = [o.Route(f"r{n}", f"c{n}", "answers", "Yes") for n in range(count)]
+        _task(store, state, "researcher", "route", "root", None, [*stated, *routes])
+        for n in reversed(range(claims)):
+            cited = " ".join(f"[@c{k}]" for k in premises(shape, n, claims, chance))
+            verdicts = ["reject"] * 2 * (shape == "failures" and n % 2)
+            verdicts += ["accept"] * bool(cited or n < claims * 3 // 4)
+            for verdict in verdicts:
+                inference = o.Inference(
+                    Numbering(state)(o.Inference), f"c{n}", f"{text(chance, 3000)} {cited}"
+                )
+                _task(store, state, "researcher", "prove", f"c{n}", f"c{n}", [inference])
+                _review(store, state, inference, verdict)
+    return bench
