@@ -13,7 +13,7 @@ from albilich.reports.markup import el
 LOOKS = {
     "verified": ("✓", "informally verified"),
     "conditional": ("(✓)", "verified if its recalled sources hold"),
-    "reduced": ("⇐", "reduced to open claims"),
+    "reduced": ("⇐", "open, reduced to its premises"),
     "review": ("…", "awaits review"),
     "ready": ("?", "open, ready for work"),
     "challenged": ("!", "challenged"),

@@ -29,6 +29,7 @@ _SYNONYMS = {
     "eqref": Macro(r"\text{(#1)}", 1),
     "emph": Macro(r"\textit{#1}", 1),
     "bm": Macro(r"\boldsymbol{#1}", 1),
+    "Bbb": Macro(r"\mathbb"),
     "substack": Macro(r"\begin{subarray}{c}#1\end{subarray}", 1),
     "color": Macro("", 1),
     "textcolor": Macro("{#2}", 2),
@@ -95,6 +96,8 @@ def tree(formula: Formula) -> ElementTree.Element | None:
         return None
     try:
         text = _CONVERTER.convert_with_local_state(tex, displaystyle=formula.display)
+        # math-core leaves out the space after \colon.
+        text = text.replace("<mi>:</mi>", '<mo lspace="0.1em" rspace="0.3em">:</mo>')
         # XML lacks HTML's named characters, such as &ApplyFunction;.
         root = ElementTree.fromstring(re.sub(r"&\w+;", lambda m: html.escape(html.unescape(m[0])), text))
     except (LatexError, ElementTree.ParseError):

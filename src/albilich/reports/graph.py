@@ -98,6 +98,8 @@ def graph(say: Passages, labels: Mapping[str, str], *, failed: bool = True, fold
         item, notes = state.objects[id], [f"{lost[id]} folded"] if lost.get(id) else []
         if sources := say.status.conditional_on(id):
             notes.insert(0, "if " + ", ".join(labels.get(source, source) for source in sources))
+        if wordy and looks[id] == "reduced":
+            notes.insert(0, "still open")
         text = say.prose.line(item.statement) if wordy and isinstance(item, o.Claim | o.Source) else ()
         label = "The problem" if id == o.ROOT else labels[id]
         shown = tuple(_only(edges, needs, failed).items())

@@ -47,7 +47,7 @@ def _block(block: b.Block) -> Markup:
         case b.Quote():
             return el("blockquote", blocks(block.body))
         case b.Heading():
-            return el(f"h{block.level + 1}", block.text)
+            return el(f"h{block.level + 1}", block.text, id=block.anchor)
         case b.Notice():
             return el(f"section.notice.{block.tone}", el("h2", block.title), blocks(block.body))
         case b.Statement():

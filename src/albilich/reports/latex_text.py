@@ -11,6 +11,8 @@ from albilich.reports.macros import COMMAND, argument
 from albilich.reports.outline import Formula
 from albilich.reports.textmode import ACCENTS, LETTERS
 
+LONG_DISPLAY = 100
+
 _ENVIRONMENT = re.compile(
     r"\\(?:begin|end)(?![a-zA-Z])(?:\{(aligned|gathered|cases|(?:sub)?array|[pbvBV]?matrix)\})?"
 )
@@ -113,6 +115,8 @@ def formula(item: Formula, display: bool) -> str:
         # After a line break or at the start of a block, a bracket would be read as an option.
         tex = re.sub(r"(\\\\|\\begin\{(?:aligned|gathered)\})(?=\s*[\[*])", r"\1{}", tex)
         tex = "".join(c if " " <= c <= "~" else _in_math(_character(c)) for c in tex)
+        if display and len(tex) > LONG_DISPLAY:
+            tex = rf"\fit{{{tex}}}"
         return rf"\[ {tex} \]" if display else rf"\({tex}\)"
     shown = typewriter(formulas.source(item))
     return rf"\begin{{center}}{shown}\end{{center}}" if display else shown

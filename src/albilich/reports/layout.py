@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from statistics import fmean
 
 from msgspec import Struct
 
 MAX_BENDS = 1_500
-SWEEPS = 4
+SWEEPS = 3
 BEND = 0.2
 """The room that an edge takes where it crosses a layer. A node takes 1."""
 
@@ -79,11 +80,17 @@ def lay_out(needs: Mapping[str, Sequence[str]]) -> Layout:
     for node, number in layer.items():
         rows[number].append(node)
     place = {node: float(number) for row in rows.values() for number, node in enumerate(row)}
-    for neighbours in (above, below) * SWEEPS + (above,):
+    for neighbours in (above, below) * SWEEPS:
         for number in sorted(rows, reverse=neighbours is below):
-            pull = {n: [place[x] for x in neighbours[n]] or [place[n]] for n in rows[number]}
-            wanted = {node: sum(places) / len(places) for node, places in pull.items()}
-            rows[number] = row = sorted(rows[number], key=wanted.__getitem__)
+            row = rows[number]
+            wanted = {n: fmean(place[x] for x in neighbours[n]) for n in row if neighbours[n]}
+            # A node that nothing pulls stays beside the one before it, which is most often its sibling.
+            wanted = wanted or {node: place[node] for node in row}
+            last = next(iter(wanted.values()))
+            for node in row:
+                last = wanted.setdefault(node, last)
+            if neighbours is above:
+                row.sort(key=wanted.__getitem__)
             sizes = [1 if node in needs else BEND for node in row]
             place.update(zip(row, _spread([wanted[node] for node in row], sizes), strict=True))
     least = min(place.values())

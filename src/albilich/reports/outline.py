@@ -70,6 +70,8 @@ class Quote(Struct, frozen=True):
 class Heading(Struct, frozen=True):
     text: str
     level: Literal[1, 2] = 1
+    anchor: str | None = None
+    """For a node of the graph to point to."""
 
 
 class Notice(Struct, frozen=True):

@@ -13,7 +13,7 @@
 }))
 
 #let notice(tone, title, body) = block(
-  width: 100%, inset: 10pt, fill: tones.at(tone).lighten(93%), stroke: (left: 2.5pt + tones.at(tone)),
+  width: 100%, above: 1.5em, inset: 10pt, fill: tones.at(tone).lighten(93%), stroke: (left: 2.5pt + tones.at(tone)),
   { text(size: 12pt, weight: "bold", fill: tones.at(tone), title); parbreak(); body },
 )
 
@@ -24,7 +24,7 @@
 
 #let proof(body, remark) = {
   body
-  block(above: 0.7em, width: 100%, { quiet(remark); h(1fr); $square$ })
+  block(above: 0.8em, width: 100%, { quiet(remark); h(1fr); $square$ })
 }
 
 #let paper(title, subtitle, body) = {

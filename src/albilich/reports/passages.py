@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import HARNESS, PERSON
-from albilich.kernel.outcome import is_dead, verdict_of
+from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.frontier import frontier_of
@@ -16,8 +16,8 @@ from albilich.reports.prose import Cite, Prose, printable
 from albilich.roles import describe
 
 INFORMAL = (
-    "This is informal verification. The proofs were written and reviewed by language models, which can be "
-    "wrong. No proof assistant has checked them."
+    "This is informal verification: language models wrote and reviewed the proofs, and can be wrong. "
+    "No proof assistant has checked them."
 )
 REPLAY = "This run is a replay: its replies were recorded in another run, and no model was called."
 _STOPS = {
@@ -106,17 +106,20 @@ class Passages:
     def _unsolved(self) -> Iterator[b.Block]:
         state = self.state
         going = "The run is paused." if o.ROOT in state.paused else "The run has not finished."
-        verified = sum(not literal.startswith(o.NOT) for literal in self.status.proof)
-        tally = f"{verified:,} of {count(len(state.all(o.Claim)), 'claim')} informally verified"
-        refuted = len(self.status.proof) - verified
-        yield b.para(
-            _STOPS.get(plan(state).stop_reason or "", going),
-            f" {tally}{f', {refuted:,} refuted' if refuted else ''}." if state.all(o.Claim) else "",
-        )
+        verified = [literal for literal in self.status.proof if not literal.startswith(o.NOT)]
+        tally = f" {len(verified):,} of {count(len(state.all(o.Claim)), 'claim')} informally verified"
+        if conditional := sum(bool(self.status.rests_on[claim]) for claim in verified):
+            tally += f" ({conditional:,} only conditionally)"
+        if refuted := len(self.status.proof) - len(verified):
+            tally += f", {refuted:,} refuted"
+        yield b.para(_STOPS.get(plan(state).stop_reason or "", going), f"{tally}." * bool(state.all(o.Claim)))
         if contrary := verdict_of(state).contrary:
             words = "A proof passed review, but does not count while there is contrary evidence: "
             yield b.para(words, *self.refs(contrary), ".")
-        elif not state.integrations and (lapses := state.all(o.Lapse)):
+        elif complete := [x.id for x in state.all(o.Route) if is_candidate(state, self.status, x)]:
+            words = " is complete, but has not had all its reviews, or the check that it settles the problem."
+            yield b.para("The proof along ", self.ref(complete[0]), words)
+        if not state.integrations and (lapses := state.all(o.Lapse)):
             yield b.para("An earlier solution was withdrawn: ", lapses[-1].text, ".")
         if self.status.disputed:
             yield b.para(
@@ -170,7 +173,8 @@ class Passages:
         else:
             same = all(rerun.reproduced for rerun in reruns)
             ending = b.Mark("good", "reproduced") if same else mark("not reproduced")
-        return (f"{job.backend} {results[0].version}, ", ending)
+        version = results[0].version
+        return (f"{version if job.backend in version.lower() else f'{job.backend} {version}'}, ", ending)
 
     def computation(self, job: o.Computation) -> Iterator[b.Block]:
         yield from b.led((b.Styled("em", ("Question.",)),), self.prose(job.question))
@@ -182,10 +186,12 @@ class Passages:
 
     def objection(self, debt: o.Debt) -> b.Blocks:
         owner = self.state.objects[debt.on]
-        about: b.Line = (self.ref(debt.on),)
+        about: b.Line
         if isinstance(owner, o.Inference):
             about = (f"a {'refutation' if owner.refutes else 'proof'} of ", self.ref(owner.claim))
-        lead = (b.Mark("bad", debt.kind), " in ", *about, f", says {self.author(debt.id)}:")
+        else:
+            about = (self.ref(debt.on),)
+        lead: b.Line = (b.Mark("bad", debt.kind), " in ", *about, f", says {self.author(debt.id)}:")
         return b.led(lead, self.prose(debt.text))
 
     def route(self, route: o.Route) -> b.Blocks:

@@ -51,6 +51,16 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def _trimmed(line: b.Line) -> Iterator[b.Inline]:
+    """Without the space after a displayed formula, which would indent what follows."""
+    after_display = False
+    for item in line:
+        if after_display and isinstance(item, str) and not (item := item.lstrip()):
+            continue
+        after_display = isinstance(item, b.Formula) and item.display
+        yield item
+
+
 class Prose:
     """Reads the texts of one run."""
 
@@ -131,7 +141,7 @@ class _Reading:
     def _block(self, node: SyntaxTreeNode, depth: int) -> Iterator[b.Block]:
         match node.type:
             case "paragraph":
-                yield b.Paragraph(self.line(node))
+                yield b.Paragraph(tuple(_trimmed(self.line(node))))
             case "heading":
                 yield b.para(b.Styled("strong", self.line(node)))
             case "fence":

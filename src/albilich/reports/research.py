@@ -64,11 +64,14 @@ class _Report:
         definitions = describe.definitions_in(state, texts)
         say.refs([*(step.claim for step in self.steps), *(item.id for item in definitions)])
         proof = [*(self._statement(item.id) for item in definitions), *self._proof()]
+        if proof and not solved:
+            proof.insert(0, b.para("These results passed review. They do not count as a solution."))
         remains = [] if solved else list(self._remains())
         replay = settings_of(state).replay
         front = [
             say.outcome(),
-            *b.section("The problem", [b.Quote(say.problem())]),
+            b.Heading("The problem", anchor=o.ROOT),
+            b.Quote(say.problem()),
             *b.section("What this rests on", [b.para(INFORMAL, f" {REPLAY}" * replay), *self._basis()]),
             *b.section("Where a referee should start", self._first_steps()),
         ]
@@ -85,15 +88,23 @@ class _Report:
         facts = f"Albilich run at revision {state.revision}: {say.spending()}. Log hash "
         return b.Outline(f"Report on {name}{' (replay)' * replay}", (facts, b.Code(head)), tuple(blocks))
 
-    def _basis(self) -> b.Blocks:
-        state, say = self.state, self.say
-        groups = defaultdict(list)
+    def _reviews(self) -> Iterator[b.Line]:
+        say, groups = self.say, defaultdict(list)
         for step in self.steps:
             groups[say.reviewed(step.id)].append(step.claim)
-        items: list[b.Line] = []
-        for reviews, claims in groups.items():
+        if len(groups) > MAX_NAMED:
+            for reviews, steps in sorted(
+                Counter(len(self.state.acceptors[x.id]) for x in self.steps).items()
+            ):
+                each = f"{count(steps, 'step')} with {count(reviews, 'accepting review')}"
+                yield (f"{each}. The reviewers are named under each proof.",)
+            return
+        for who, claims in groups.items():
             which = say.refs(claims) if len(claims) <= MAX_NAMED else (count(len(claims), "step"),)
-            items.append((*which, f": {reviews}{', each' * (len(claims) > 1)}."))
+            yield (*which, f"{', each' * (len(claims) > 1)}: {who}.")
+
+    def _basis(self) -> b.Blocks:
+        state, say, items = self.state, self.say, list(self._reviews())
         if integration := self.verdict.integration:
             items.append(
                 (f"That the theorem settles the problem: one review, by {say.author(integration.id)}.",)
@@ -101,7 +112,7 @@ class _Report:
         sources = dict.fromkeys(id for step in self.steps for id in state.sources[step.id])
         for id in sources:
             source = state.the(o.Source, id)
-            text = source.statement if state.standing[id] == "granted" else source.location
+            text = (source.statement if state.standing[id] == "granted" else source.location).rstrip(".")
             items.append((say.ref(id), " ", *say.prose.line(text), " (", *say.source_standing(id), ")."))
         jobs = dict.fromkeys(id for step in self.steps for id in state.computations[step.id])
         for job in (state.the(o.Computation, id) for id in jobs):
@@ -141,8 +152,6 @@ class _Report:
 
     def _proof(self) -> Iterator[b.Block]:
         say = self.say
-        if self.steps and not self.verdict.route:
-            yield b.para("Each result below passed review. They are not a solution of the problem.")
         for step in self.steps:
             yield self._statement(step.claim, say.standing(step.claim, self.conditions[step.conclusion]))
             remark = f"Written by {say.author(step.id)}; {say.reviewed(step.id)}."
@@ -207,8 +216,10 @@ class _Report:
     def _attempt(self, inference: o.Inference) -> b.Blocks:
         premises = self.say.refs(self.state.premises[inference.id])
         kind = "A refutation" if inference.refutes else "A proof"
+        unproved = [x for x in self.state.premises[inference.id] if x not in self.status.proof]
+        lacks = (" It still needs ", *self.say.refs(unproved), ".") if unproved else ()
         standing = mark(describe.inference_status(self.state, inference.id))
-        return (b.para(kind, *((" from ", *premises) if premises else ()), ": ", standing, "."),)
+        return (b.para(kind, *((" from ", *premises) if premises else ()), ": ", standing, ".", *lacks),)
 
     def _appendices(self) -> Iterator[b.Block]:
         rest: dict[str, list[b.Statement]] = defaultdict(list)

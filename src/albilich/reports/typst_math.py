@@ -11,6 +11,7 @@ _UNDER = {"\u0332": "underline", "_": "underline", "⏟": "underbrace", "⎵": "
 _ACCENTS = {"\u02c6": "^", "\u02dc": "~", "\u02c9": "¯"}
 """Typst knows the other accents by the characters that MathML has for them."""
 _FENCES = "()[]{}|‖∥⟨⟩⌊⌋⌈⌉⟦⟧\u2063"
+_LARGE = frozenset("∑∏∐\u22c3⋂⨁⨂⨆\u22c1⋀")
 _EMPTY = '""'
 
 
@@ -71,9 +72,10 @@ def _attached(element: Element) -> str:
     if element.tag == "mover" and element[-1].tag == "mover" and element[-1][-1].tag == "mspace":
         # How math-core sets the least width of an arrow that stretches under its label.
         base, scripts = f"stretch({base})", [_typeset(element[-1][0]) or _EMPTY]
-    # The limits of a sum or of `lim` move to the side in running text, as they do in TeX.
-    limits = f"op({base}, limits: #true)" if element[0].get("movablelimits") else f"limits({base})"
-    base = f"scripts({base})" if element.tag.startswith("msu") else limits
+    if element.tag.startswith("msu"):
+        base = f"scripts({base})"
+    elif element[0].text not in _LARGE:  # Typst moves their limits to the side in running text, as TeX does
+        base = f"limits({base})"
     placed = (f"{side}: {script}" for side, script in zip(_SCRIPTS[element.tag], scripts, strict=True))
     return f"attach({base}, {', '.join(placed)})"
 
@@ -86,7 +88,8 @@ def _table(element: Element) -> str:
     rows = [row + [_EMPTY] * (width - len(row)) for row in rows]
     options = "delim: #none, row-gap: #0.45em, column-gap: #0.9em"
     if size and any("text-align: right" in style for style in styles):
-        return f"mat({options}, {'; '.join('&'.join(row) for row in rows)})"
+        pairs = (("&".join(row[n : n + 2]) for n in range(0, width, 2)) for row in rows)
+        return f"mat({options}, {'; '.join(map(', '.join, pairs))})"
     if styles and "text-align: left" in styles[0]:
         options += ", align: #left"
     lines = {

@@ -93,7 +93,7 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     for definition in describe.definitions_in(state, [claim.statement]):
         yield scene.card(definition.id, ("definition",), scene.prose(definition.text))
     used = {say.status.proof.get(literal) for literal in (claim.id, o.NOT + claim.id)}
-    ordered = sorted(arguments[::-1], key=lambda x: x.id not in used)
+    ordered = sorted(arguments, key=lambda x: (x.id not in used, -state.age[x.id]))
     yield scene.listed("Arguments", ordered, lambda x: _argument(scene, x, x is ordered[0]), "None yet.")
     users = [x.claim for x in state.all(o.Inference) if claim.id in map(o.claim_of, state.premises[x.id])]
     users += [route.id for route in state.all(o.Route) if route.conclusion == claim.id]

@@ -102,7 +102,7 @@ def computation(scene: Scene, job: o.Computation) -> Markup:
 def evidence(scene: Scene) -> Iterator[Child]:
     state = scene.state
     cited = {job for jobs in state.computations.values() for job in jobs}
-    jobs = sorted(state.all(o.Computation)[::-1], key=lambda job: job.id not in cited)
+    jobs = sorted(state.all(o.Computation), key=lambda job: (job.id not in cited, -state.age[job.id]))
     yield scene.listed("Sources and assumptions", state.all(o.Source), lambda x: source(scene, x), "None.")
     yield scene.listed("Computations, the cited ones first", jobs, lambda x: computation(scene, x), "None.")
     definitions = state.all(o.Definition)

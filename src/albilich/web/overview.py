@@ -12,11 +12,12 @@ from albilich.reports import drawing
 from albilich.reports.graph import graph, look, spine
 from albilich.reports.html import blocks
 from albilich.reports.markup import Child, el
+from albilich.reports.outline import Blocks
 from albilich.reports.passages import INFORMAL, REPLAY
 from albilich.web import tasks
 from albilich.web.scene import Scene, folded
 
-BRIEF = 4
+BRIEF = 3
 SHORT_PROBLEM = 450
 
 
@@ -42,6 +43,16 @@ def hits(scene: Scene) -> Child:
     return el("div", listed, data_hits=" ".join(found))
 
 
+def _boxed(content: Blocks) -> Child:
+    return el("div.card", blocks(content))
+
+
+def _blocker(scene: Scene, id: str) -> Child:
+    _, why = drawing.LOOKS[look(scene.state, id)]
+    statement = scene.prose(scene.state.the(o.Claim, id).statement)
+    return scene.card(id, (*scene.say.standing(id), " " + why.removeprefix("open, ")), statement)
+
+
 def glance(scene: Scene) -> Iterator[Child]:
     state, say, verdict = scene.state, scene.say, verdict_of(scene.state)
     short = len(say.prose.problem) <= SHORT_PROBLEM
@@ -56,14 +67,14 @@ def glance(scene: Scene) -> Iterator[Child]:
     else:
         waiting = [id for id in frontier.reachable if look(state, id) in ("challenged", "review")]
         blocking = list(dict.fromkeys([*sorted(say.status.disputed), *frontier.leaves, *waiting]))
-        yield scene.listed("What blocks the rest", blocking, scene.claim, limit=BRIEF)
-        objections = list(map(say.objection, debts[::-1][:BRIEF]))
-        yield scene.listed("Latest objections", objections, lambda x: el("div.card", blocks(x)))
+        yield scene.listed("What blocks the rest", blocking, lambda id: _blocker(scene, id), limit=BRIEF)
+        objections = list(map(say.objection, reversed(debts)))
+        yield scene.listed("Open objections", objections, _boxed, limit=BRIEF)
         results = [id for id in partial_results(state) if not id.startswith(o.NOT)]
-        yield scene.listed("What is proved", results, scene.claim, "Nothing yet.", BRIEF)
+        yield scene.listed("The main results proved", results, scene.claim, "Nothing yet.", BRIEF)
     refuted = [o.claim_of(literal) for literal in say.status.proof if literal.startswith(o.NOT)]
     yield scene.listed("What is refuted", refuted, scene.claim, limit=BRIEF)
-    failures = list(say.dead_ends(debts[-BRIEF:] if not verdict.route else ()))[::-1]
-    yield scene.listed("What failed, and why", failures, lambda x: el("div.card", blocks(x)), limit=BRIEF)
+    failures = list(say.dead_ends(() if verdict.route else debts))[::-1]
+    yield scene.listed("What failed, and why", failures, _boxed, limit=BRIEF)
     if overview := say.overview():
         yield el("section", el("h3", "Overview"), blocks(overview), data_key="overview")

@@ -48,7 +48,7 @@ def brief(scene: Scene, task: Lease) -> Markup:
 
 def page(scene: Scene) -> Child:
     state = scene.state
-    ordered = sorted([*state.tasks.values()][::-1], key=lambda task: task.id not in state.open_tasks)
+    ordered = sorted(state.tasks.values(), key=lambda task: task.id in state.open_tasks)[::-1]
     shown, more = scene.some(ordered, 100)
     rows = [
         (

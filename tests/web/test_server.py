@@ -1,0 +1,165 @@
+"""The server, over real HTTP on loopback."""
+
+import asyncio
+import signal
+import socket
+import threading
+import typing
+from urllib.parse import urlsplit
+
+import httpx2
+import pytest
+from bs4 import BeautifulSoup
+from reports import samples
+
+from albilich import AlbilichError, Run
+from albilich.web import viewer
+from albilich.web.scene import Page
+from albilich.web.server import Dashboard
+
+
+@pytest.fixture
+def client(bench):
+    with Dashboard(bench.run) as dashboard, httpx2.Client(base_url=dashboard.url, trust_env=False) as client:
+        client.headers["Origin"] = f"http://{urlsplit(dashboard.url).netloc}"
+        yield client
+
+
+def region(client, name, **view):
+    response = client.get("view", params=view)
+    assert response.status_code == 200, response.text
+    return BeautifulSoup(response.json()["regions"][name], "html.parser")
+
+
+def nodes(client, **view):
+    return {node["href"][1:] for node in region(client, "main", **view).select("a.node")}
+
+
+def test_nothing_is_served_without_the_token(client):
+    for path in ("/", "/view", "/wrong/view", "/é/", client.base_url.path[:-2] + "/"):
+        assert client.get(client.base_url.copy_with(path=path)).status_code == 403
+    assert "script-src 'self'" in client.get("").headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.invalid", "Origin": "http://example.invalid"},
+        {"Host": "localhost.example.invalid", "Origin": "http://localhost.example.invalid"},
+        {"Origin": "http://example.invalid"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_another_host_or_origin_is_refused(bench, client, headers):
+    assert client.get("view", headers=headers).status_code == 403
+    assert client.post("steer", json={"action": "stop"}, headers=headers).status_code == 403
+    assert bench.state.revision == 1
+
+
+def test_steering_needs_an_origin(bench, client):
+    assert client.post("steer", json={"action": "pause"}).json()["revision"] == 2
+    del client.headers["Origin"]
+    assert client.post("steer", json={"action": "resume"}).status_code == 403
+    assert "root" in bench.state.paused
+
+
+@pytest.mark.parametrize(
+    "body", [b"{", b"[]", b'{"action": "\xff"}', b'{"action": "fly"}', b'{"action": "hint"}', b" " * 300_000]
+)
+def test_a_bad_direction_gets_a_reason(bench, client, body):
+    response = client.post("steer", content=body)
+    assert response.status_code == 400 and response.text
+    assert bench.state.revision == 1
+
+
+@pytest.mark.parametrize("path", ["view?page=x", "view?at=0", "view?more=99", "report.exe"])
+def test_a_bad_request_gets_a_reason(client, path):
+    assert client.get(path).status_code == 400
+
+
+def test_every_page_and_object_renders_now_and_in_the_past(bench, client):
+    bench.run.steer("assume", text="It is given.")
+    samples.unsolved(bench, samples.computed(bench))
+    samples.quoted(bench, "korselt")
+    samples.charge(bench)
+    for action, target in [("challenge", "korselt"), ("retract", "guess"), ("focus", "main"), ("stop", None)]:
+        bench.run.steer(action, target, "Why?")
+    state = bench.state
+    for revision in (1, state.revision // 2, state.revision - 1, state.revision):
+        for page in typing.get_args(Page):
+            assert region(client, "main", page=page, at=revision).text
+    for id in [*state.objects, *state.tasks][1:]:
+        assert id in region(client, "side", id=id).h2.text
+    assert "There is no main at revision 1" in region(client, "side", id="main", at=1).text
+
+
+def test_the_filters_of_the_graph(bench, client):
+    bench.run.steer("assume", text="It is given.")
+    samples.unsolved(bench)
+    everything = nodes(client)
+    assert everything - nodes(client, failed=False) == {"guess"}
+    assert everything - nodes(client, spine=True) == {"guess"}
+    assert everything - nodes(client, fold=True) == {"carmichael", "korselt", "given-1"}
+    assert "if korselt; 2 folded" in region(client, "main", fold=True).text
+
+
+def test_a_hint_and_a_challenge_show_when_they_took_effect(bench, client):
+    inference, *_ = bench.solved()
+    bench.run.steer("challenge", "main", "Why?")
+    assert "suspended until a verifier rules" in region(client, "effect").text
+    bench.accept(inference)
+    assert "Dismissed in review-7" in region(client, "effect").text
+    bench.run.steer("hint", text="Think of parity.")
+    bench.reviewer(inference)
+    assert "has been given it yet" in region(client, "effect").text
+    assert f"First given to {bench.force().id}" in region(client, "effect").text
+
+
+def test_cost_is_shown_only_where_it_was_reported(bench, client):
+    bench.solved()
+    page = region(client, "main", page="cost")
+    assert "not reported" in page.text and "$" not in page.text and not page.select(".chart")
+    samples.charge(bench)
+    page = region(client, "main", page="cost")
+    assert f"{bench.state.spent.tokens:,}" in page.text and len(page.select(".chart")) == 2
+
+
+def test_a_change_by_another_process_or_in_a_transcript_changes_the_pulse(bench, client):
+    task = bench.force()
+    pulses = [client.get("pulse", params={"id": task.id}).json()]
+    with Run.open(bench.path) as other:
+        for change in (lambda: other.steer("pause"), lambda: other.record(task.id, "text", "Hmm.")):
+            change()
+            pulses.append(client.get("pulse", params={"id": task.id}).json())
+    assert len(set(pulses)) == 3
+
+
+def test_the_store_is_free_while_a_page_is_rendered(bench, client, monkeypatch):
+    def page(_):
+        writer = threading.Thread(target=bench.run.steer, args=["pause"], daemon=True)
+        writer.start()
+        writer.join(10)
+        return "blocked" if writer.is_alive() else "free"
+
+    monkeypatch.setitem(viewer.PAGES, "routes", page)
+    assert region(client, "main", page="routes").text == "free"
+
+
+def test_it_leaves_the_callers_loop_and_signals_alone_and_stops(bench):
+    async def main():
+        before = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+        async with httpx2.AsyncClient(trust_env=False) as client:
+            with Dashboard(bench.run) as dashboard:
+                assert (await client.get(dashboard.url)).status_code == 200
+                assert [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)] == before
+            assert "dashboard" not in [thread.name for thread in threading.enumerate()]
+            with pytest.raises(httpx2.TransportError):
+                await client.get(dashboard.url)
+
+    asyncio.run(main())
+
+
+def test_a_port_in_use_is_named(bench):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(AlbilichError, match="--port"):
+        Dashboard(bench.run, taken.getsockname()[1])
