@@ -1,0 +1,1 @@
+"""Measuring models and settings on suites of problems and of labelled proofs."""
