@@ -117,14 +117,15 @@ def _lines(path: Path) -> Iterator[Item]:
         question = _field(record, where, "question", "problem")
         if question is None:
             raise AlbilichError(f"{where} has no `question` or `problem`.")
+        if ("label" in record) != ("proof" in record):
+            has, lacks = ("label", "proof") if "label" in record else ("proof", "label")
+            raise AlbilichError(f"{where} has a `{has}` and no `{lacks}`.")
         if "label" not in record:
             yield _problem(id, question, record, where)
             continue
         proof, label = _field(record, where, "proof"), str(record["label"]).strip().lower()
         if label not in _LABELS:
             raise AlbilichError(f"In {where}, `label` must be correct or incorrect, not {label[:40]!r}.")
-        if "proof" not in record:
-            raise AlbilichError(f"{where} has a `label` and no `proof`.")
         yield Item(id, _withhold(question, None, where)[0], proof=proof or "", correct=_LABELS[label])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from albilich.engine.jobs import Machine
 from albilich.engine.run import Run
@@ -19,7 +20,7 @@ from albilich.planning.settings import parse_settings, settings_of
 
 BASE = "base"
 _STEM = re.compile(r"([0-9a-f]{10})-([1-9]\d*)")
-_PACE = ("parallel", "lease_minutes", "cas_jobs")
+_FREE = ("parallel", "lease_minutes", "cas_jobs", "blocked", "library")
 
 
 class Trial(Struct, frozen=True):
@@ -83,18 +84,16 @@ def _settings(item: Item, given: Mapping[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _resume(trial: Trial, settings: Mapping[str, Any]) -> None:
+def _require_alike(run: Run, settings: Mapping[str, Any]) -> None:
     """A budget may be raised. Any other change would mix two conditions in one arm."""
-    with Run.open(trial.path) as run:
-        with run.store.reading() as state:
-            old, new = settings_of(state), parse_settings(state.settings | dict(settings))
-        for name in settings:
-            if getattr(old, name) != getattr(new, name) and not (name.startswith("max_") or name in _PACE):
-                raise AlbilichError(
-                    f"{trial.path} began with {name}={getattr(old, name)}, and an arm keeps its settings. "
-                    "Add an --arm for the change, or use another --out."
-                )
-        run.configure(**settings)
+    with run.store.reading() as state:
+        old, new = settings_of(state), parse_settings(state.settings | dict(settings))
+    for name in settings:
+        if getattr(old, name) != getattr(new, name) and not (name.startswith("max_") or name in _FREE):
+            raise AlbilichError(
+                f"{run.store.path} began with {name}={getattr(old, name)}, and an arm keeps its settings. "
+                "Give those that it began with, add an --arm for the change, or use another --out."
+            )
 
 
 def prepare(trial: Trial, given: Mapping[str, Any], machine: Machine) -> None:
@@ -103,8 +102,13 @@ def prepare(trial: Trial, given: Mapping[str, Any], machine: Machine) -> None:
     trial.path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(trial.path.parents[1] / ".lock"):
         if Run.exists(trial.path):
-            _resume(trial, settings)
+            with Run.open(trial.path) as run:
+                _require_alike(run, settings)
+                run.configure(**settings)
             return
+        if elder := next(trial.path.parent.glob("*.albilich"), None):
+            with Run.open(elder) as run:
+                _require_alike(run, asdict(parse_settings(settings)))
         # Under another name until it is whole, so that no worker finds a run without its proof.
         draft = trial.path.with_suffix(".draft")
         draft.unlink(missing_ok=True)
