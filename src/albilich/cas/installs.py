@@ -16,7 +16,7 @@ _LAYOUTS = {
     "conda-meta": ("bin", "lib", "libexec", "share", "include", "*-conda-*"),
     "lib/init.g": ("bin", "lib", "grp", "pkg", "doc", "build", ".libs", "sysinfo.gap"),  # GAP from source
 }
-_LIBRARIES = ("lib/lib*.so*", "lib/lib*.dylib")
+LIBRARIES = ("lib/lib*.so*", "lib/lib*.dylib")
 
 
 class Install(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ class Install(msgspec.Struct, frozen=True):
         paths += [Path(name) for name in self.backend.files if name.startswith("/")]
         if prefix in (Path("/usr"), Path("/usr/local")):
             return paths  # every sandbox shows the system's software
-        own = (*_LIBRARIES, *(name for name in self.backend.files if not name.startswith("/")))
+        own = (*LIBRARIES, *(name for name in self.backend.files if not name.startswith("/")))
         patterns = next((parts for mark, parts in _LAYOUTS.items() if (prefix / mark).exists()), own)
         patterns += tuple(f"lib64/{name[4:]}" for name in patterns if name.startswith("lib/"))
         found = (path for pattern in patterns for path in sorted(prefix.glob(pattern)))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from albilich.cas.backends import READY
 from albilich.cas.installs import Install
-from albilich.cas.process import DISK_MB, PROCESSES, THREADS, End, Process
+from albilich.cas.process import End, Process, cap_remark
 from albilich.cas.records import Limits, Outcome, State
 from albilich.cas.sandbox import JOB, Sandbox
 
@@ -90,15 +90,9 @@ class Job:
                 return "error", f"killed by {signal.Signals(status - 128).name}"
             else:
                 return "error", "" if output.strip() else f"exit status {status}"
-        remarks = {
-            "cancelled": "cancelled",
-            "time": f"stopped at the time cap of {limits.seconds:g} s",
-            "output": f"stopped at the output cap of {limits.output_bytes} bytes",
-            "memory": f"stopped at the memory cap of {limits.memory_mb} MB",
-            "disk": f"stopped at the disk cap of {DISK_MB} MB",
-            "processes": f"stopped at the cap of {PROCESSES} processes or {THREADS} threads",
-        }
-        return _STATES.get(end, "error"), remarks[end]
+        return _STATES.get(end, "error"), cap_remark(
+            end, limits.seconds, limits.output_bytes, limits.memory_mb
+        )
 
     def _clean(self, output: str) -> str:
         """Take out what belongs to this machine or this run: paths and addresses."""

@@ -184,6 +184,19 @@ class Process:
         self.close()
 
 
+def cap_remark(end: End, seconds: float, output_bytes: int, memory_mb: int) -> str:
+    """What became of a job that did not end by itself."""
+    remarks = {
+        "cancelled": "cancelled",
+        "time": f"stopped at the time cap of {seconds:g} s",
+        "output": f"stopped at the output cap of {output_bytes} bytes",
+        "memory": f"stopped at the memory cap of {memory_mb} MB",
+        "disk": f"stopped at the disk cap of {DISK_MB} MB",
+        "processes": f"stopped at the cap of {PROCESSES} processes or {THREADS} threads",
+    }
+    return remarks[end]
+
+
 def _limits(memory_mb: int) -> dict[int, int]:
     # One file may be longer than the disk cap, because Singular maps a long and nearly empty one.
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 4 * DISK_MB * MB, resource.RLIMIT_NOFILE: 1024}

@@ -1,0 +1,122 @@
+"""Check statements and proofs in Lean 4. The machinery is imported only when it is needed."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from albilich.errors import AlbilichError
+from albilich.formal.records import Checked, Item, Refusal, Statement
+
+if TYPE_CHECKING:
+    from albilich.formal.checks import Checks
+    from albilich.formal.toolchain import Toolchain
+
+__all__ = ["Checked", "Item", "Lean", "Statement"]
+
+MESSAGE_CHARACTERS = 12_000
+
+
+class Lean:
+    """Thread-safe. The caps hold for each run of Lean. A project's libraries double the default memory."""
+
+    def __init__(
+        self,
+        program: str | None = None,
+        project: str | None = None,
+        *,
+        sandbox: str = "auto",
+        seconds: float = 120,
+        memory_mb: int | None = None,
+    ) -> None:
+        self._program, self._project, self._sandbox = program, project, sandbox
+        self._seconds = seconds
+        self._memory_mb = memory_mb or (8192 if project else 4096)
+        self._lock = threading.Condition()
+        self._located: Toolchain | None = None
+        self._ready: Checks | None = None
+        self._running = 0
+        self._closed = False
+
+    def _toolchain(self) -> "Toolchain":
+        from albilich.formal.toolchain import locate
+
+        with self._lock:
+            self._located = self._located or locate(self._program, self._project)
+            return self._located
+
+    def _checks(self) -> "Checks":
+        from albilich.cas.process import first_working
+        from albilich.cas.sandbox import candidates
+        from albilich.formal.checks import Checks
+        from albilich.formal.jobs import Jobs
+
+        with self._lock:
+            if self._closed:
+                raise AlbilichError("Lean has been shut down.")
+            if self._ready is None:
+                toolchain, sandbox = self._toolchain(), first_working(candidates(self._sandbox))
+                if isinstance(sandbox, str):
+                    why = sandbox or "on Windows, use WSL 2"
+                    raise AlbilichError(f"Lean is off, because no sandbox works here ({why}).")
+                jobs = Jobs(toolchain, sandbox, self._seconds, self._memory_mb, lambda: self._closed)
+                self._ready = Checks(jobs)
+            return self._ready
+
+    def why_off(self) -> str | None:
+        """Why nothing can be checked here, if that is so."""
+        try:
+            self._checks()
+        except AlbilichError as error:
+            return str(error)
+        return None
+
+    def version(self) -> str:
+        return self._toolchain().version
+
+    def habits(self) -> str:
+        """One line for models."""
+        return f"Lean {self.version()}. {self._toolchain().importable()}"
+
+    def state(self, statement: Statement, known: Mapping[str, Statement]) -> Checked:
+        """Compile a statement, and print its meaning. `known` holds those that it uses, at any depth."""
+        return self._check(lambda checks: checks.state(statement.name, {**known, statement.name: statement}))
+
+    def prove(
+        self, statement: Statement, proof: str, premises: Sequence[str], known: Mapping[str, Statement]
+    ) -> Checked:
+        """Check that the proof's `result` gives the statement from the premises. If so, with its meaning."""
+        every = {**known, statement.name: statement}
+        return self._check(lambda checks: checks.prove(statement.name, proof, premises, every))
+
+    def _check(self, work: Callable[["Checks"], Checked]) -> Checked:
+        with self._lock:
+            checks = self._checks()
+            self._running += 1
+        try:
+            checked = work(checks)
+        except Refusal as refusal:
+            checked = Checked(False, str(refusal).strip())
+        except OSError as error:
+            raise AlbilichError(f"Cannot run Lean: {error}") from error
+        finally:
+            with self._lock:
+                self._running -= 1
+                self._lock.notify_all()
+        if len(checked.messages) <= MESSAGE_CHARACTERS:
+            return checked
+        cut = f"{checked.messages[:MESSAGE_CHARACTERS]}\n[the rest is cut]"
+        return Checked(checked.ok, cut, checked.meaning)
+
+    def export(self, folder: Path, items: Sequence[Item]) -> None:
+        """Write a Lake project into a new or empty folder. Premises come first. Nothing is checked here."""
+        from albilich.formal.export import write
+
+        write(folder, items, self._toolchain())
+
+    def close(self) -> None:
+        """Cancel the running checks, and return when no process is left."""
+        with self._lock:
+            self._closed = True
+            self._lock.wait_for(lambda: not self._running)
+            self._ready = None
