@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from reports import samples
 
 from albilich import AlbilichError
-from albilich.reports import latex_text
+from albilich.reports import latex_text, pdf
 from albilich.reports.formats import render
 from albilich.reports.layout import lay_out
 
@@ -44,9 +44,9 @@ $β ∈ Ω$, $\unknown{x}$, $x^\max$, $\text{a_b}$, $\frac{1}$, $a & b$, $\begin
 """
 
 
-def text_of(pdf):
+def text_of(data):
     return " ".join(
-        " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)).split()
+        " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(data)).split()
     )
 
 
@@ -114,6 +114,14 @@ def test_every_listed_symbol_compiles(bench, tmp_path):
     samples.argued(bench, *(f"$\\{name}$" for name in symbols), " ".join(latex_text._symbols()))
     pdflatex(bench.run, tmp_path)
     assert r"\char92" not in (tmp_path / "report.tex").read_text()
+
+
+def test_a_formula_that_typst_refuses_costs_only_itself(bench, monkeypatch):
+    equation = pdf.equation
+    monkeypatch.setattr(pdf, "equation", lambda tree: equation(tree).replace("sqrt(", "missing("))
+    samples.argued(bench, r"$\sqrt2$ and $\frac12$")
+    text = text_of(typst(bench.run, None))
+    assert r"\sqrt2" in text and "frac" not in text
 
 
 def test_a_pdf_without_its_extra_gives_the_install_command(bench, monkeypatch):

@@ -88,7 +88,7 @@ def check_inert(text):
         assert not any(name in ("href", "src", "id") or name.startswith("on") for name in tag.attrs)
 
 
-@pytest.mark.parametrize("text", [*ATTACKS, "\n\n".join(ATTACKS)])
+@pytest.mark.parametrize("text", [*ATTACKS, "\n\n".join(ATTACKS), "*" * 3000 + "a" + "*" * 3000], ids=len)
 def test_model_text_is_never_markup(text):
     check_inert(text)
 

@@ -121,6 +121,15 @@ def test_a_cited_refutation_reads_as_a_negation(bench):
     assert "by the negation of [Refuted claim 1]" in report(bench)
 
 
+def test_a_long_problem_follows_what_the_result_rests_on(make, bench):
+    def sections(bench):
+        return re.findall("(?m)^## (The problem|What this rests on)", report(bench))
+
+    assert (
+        sections(bench) == sections(make("Is it so? " * 200))[::-1] == ["The problem", "What this rests on"]
+    )
+
+
 def test_many_steps_keep_the_first_page_short(bench):
     samples.large(bench, 40)
     text = report(bench)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_dead, verdict_of
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, reach, status_of, withdrawn
+from albilich.kernel.status import fallen, reach, recalled, status_of, withdrawn
 from albilich.planning.frontier import frontier_of
 from albilich.planning.obligations import partial_results
 from albilich.reports import outline as b
@@ -96,7 +96,11 @@ def graph(say: Passages, labels: Mapping[str, str], *, failed: bool = True, fold
     nodes, wordy = [], len(needs) <= MAX_WORDY
     for id, edges in needs.items():
         item, notes = state.objects[id], [f"{lost[id]} folded"] if lost.get(id) else []
-        if sources := say.status.conditional_on(id):
+        if (
+            sources := recalled(state, verdict_of(state).spine)
+            if id == o.ROOT
+            else say.status.conditional_on(id)
+        ):
             notes.insert(0, "if " + ", ".join(labels.get(source, source) for source in sources))
         if wordy and looks[id] == "reduced":
             notes.insert(0, "still open")

@@ -105,6 +105,7 @@ def _compiles(tex: str) -> bool:
         and not re.search(r"\^\^", tex)
         and not re.search(r"[$#%]", bare)
         and ("&" not in bare or r"\begin" in tex)
+        and (r"\middle" not in tex or r"\left" in tex)
         and all(name in symbols or name.startswith(("math", "text", "frac")) for name in scripts)
         and _text_is_plain(tex)
     )

@@ -64,6 +64,16 @@ def _layers(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
     return layer
 
 
+def _pulled(row: list[str], neighbours: Mapping[str, list[str]], place: dict[str, float]) -> dict[str, float]:
+    """The middle of each node's neighbours. One with none stays by the node before it, often its sibling."""
+    wanted = {node: fmean([place[x] for x in neighbours[node]]) for node in row if neighbours[node]}
+    wanted = wanted or {node: place[node] for node in row}
+    last = next(iter(wanted.values()))
+    for node in row:
+        last = wanted.setdefault(node, last)
+    return wanted
+
+
 def lay_out(needs: Mapping[str, Sequence[str]]) -> Layout:
     layer = _layers(needs)
     edges = [(node, other) for node in layer for other in needs[node] if layer[other] > layer[node]]
@@ -80,19 +90,21 @@ def lay_out(needs: Mapping[str, Sequence[str]]) -> Layout:
     for node, number in layer.items():
         rows[number].append(node)
     place = {node: float(number) for row in rows.values() for number, node in enumerate(row)}
+
+    def arrange(row: list[str], wanted: Mapping[str, float]) -> None:
+        sizes = [1 if node in needs else BEND for node in row]
+        place.update(zip(row, _spread([wanted[node] for node in row], sizes), strict=True))
+
     for neighbours in (above, below) * SWEEPS:
         for number in sorted(rows, reverse=neighbours is below):
-            row = rows[number]
-            wanted = {n: fmean(place[x] for x in neighbours[n]) for n in row if neighbours[n]}
-            # A node that nothing pulls stays beside the one before it, which is most often its sibling.
-            wanted = wanted or {node: place[node] for node in row}
-            last = next(iter(wanted.values()))
-            for node in row:
-                last = wanted.setdefault(node, last)
+            wanted = _pulled(rows[number], neighbours, place)
             if neighbours is above:
-                row.sort(key=wanted.__getitem__)
-            sizes = [1 if node in needs else BEND for node in row]
-            place.update(zip(row, _spread([wanted[node] for node in row], sizes), strict=True))
+                rows[number].sort(key=wanted.__getitem__)
+            arrange(rows[number], wanted)
+    # Each node now stands over its premises. Those that have none move under what they support.
+    for _, row in sorted(rows.items()):
+        wanted = _pulled(row, above, place)
+        arrange(row, {node: place[node] if below[node] else wanted[node] for node in row})
     least = min(place.values())
     points = {node: (place[node] - least, number) for node, number in layer.items()}
     bends = {edge: [points[node] for node in nodes] for edge, nodes in via.items()}

@@ -1,6 +1,7 @@
 """The macros that a problem defines. They are expanded here, so that no typesetter ever sees a definition."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -27,17 +28,25 @@ class Macro(Struct, frozen=True):
     default: str | None = None
 
 
+@lru_cache(maxsize=32)
+def _closers(text: str) -> dict[int, int]:
+    """Where each group ends. Found in one pass, or a text full of open braces would take minutes."""
+    closers, opened = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            closers[opened.pop()] = brace.start()
+    return closers
+
+
 def argument(text: str, start: int) -> tuple[str, int] | None:
     """The group or the token at `start`, and where it ends."""
     token = _TOKEN.match(text, start)
     if token is None or token[1] != "{":
         return token and (token[1], token.end())
-    depth = 1
-    for brace in _BRACE.finditer(text, token.end()):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return text[token.end() : brace.start()], brace.end()
-    return None
+    end = _closers(text).get(token.end() - 1)
+    return None if end is None else (text[token.end() : end], end + 1)
 
 
 def definitions(text: str) -> tuple[dict[str, Macro], str]:

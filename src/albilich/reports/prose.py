@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from albilich.kernel.objects import CITATION, NOT, claim_of
@@ -13,6 +14,8 @@ from albilich.reports.macros import Macro, definitions, expand
 
 Cite = Callable[[str], b.Ref | None]
 """From an id to its link, if there is such an object."""
+
+MAX_EMPHASIS = 3
 
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
@@ -51,6 +54,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def _tree(tokens: list[Token]) -> SyntaxTreeNode:
+    """Markdown puts no limit on emphasis within emphasis, and every writer walks it by recursion."""
+    for token in tokens:
+        if token.children:
+            token.children = [x for x in token.children if not x.nesting or x.level < MAX_EMPHASIS]
+    return SyntaxTreeNode(tokens)
+
+
 def _trimmed(line: b.Line) -> Iterator[b.Inline]:
     """Without the space after a displayed formula, which would indent what follows."""
     after_display = False
@@ -75,7 +86,7 @@ class Prose:
         """A short text, for a place that has room for no blocks."""
         reading = _Reading(self.macros, self.cite)
         tokens = _MARKDOWN.parseInline(reading.prepared(" ".join(text.split())))
-        line = reading.line(SyntaxTreeNode(tokens))
+        line = reading.line(_tree(tokens))
         return tuple(b.Formula(x.tex) if isinstance(x, b.Formula) else x for x in line)
 
 
@@ -85,7 +96,7 @@ class _Reading:
         self.held: list[tuple[str, b.Line]] = []
 
     def blocks(self, text: str) -> b.Blocks:
-        return self._children(SyntaxTreeNode(_MARKDOWN.parse(self.prepared(text))), 0)
+        return self._children(_tree(_MARKDOWN.parse(self.prepared(text))), 0)
 
     def prepared(self, text: str) -> str:
         text = _LITERAL.sub(self._hold, printable(text))

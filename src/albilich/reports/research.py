@@ -18,6 +18,8 @@ from albilich.reports.passages import INFORMAL, REPLAY, Passages, count, mark
 from albilich.roles import describe
 
 MAX_NAMED = 6
+LONG_PROBLEM = 1_500
+"""Characters. A longer problem would push what the result rests on off the first page, so it follows that."""
 _NOUNS = {"informally_verified": "Lemma", "refuted": "Refuted claim", "disputed": "Disputed claim"}
 
 
@@ -68,12 +70,14 @@ class _Report:
             proof.insert(0, b.para("These results passed review. They do not count as a solution."))
         remains = [] if solved else list(self._remains())
         replay = settings_of(state).replay
+        problem = b.Heading("The problem", anchor=o.ROOT), b.Quote(say.problem())
+        long = len(say.prose.problem) > LONG_PROBLEM
         front = [
             say.outcome(),
-            b.Heading("The problem", anchor=o.ROOT),
-            b.Quote(say.problem()),
+            *(() if long else problem),
             *b.section("What this rests on", [b.para(INFORMAL, f" {REPLAY}" * replay), *self._basis()]),
             *b.section("Where a referee should start", self._first_steps()),
+            *(problem if long else ()),
         ]
         body = [
             *b.section("Overview", say.overview()),

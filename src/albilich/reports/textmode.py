@@ -34,7 +34,7 @@ _WORDS = {
 ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303"}
 ACCENTS |= {"H": "\u030b", "v": "\u030c", "c": "\u0327"}
 _OPTIONS = re.compile(r"\*?(?:\[([^\]\n]*)\])?")
-_STRUCTURE = re.compile(r"\s*\\(?:(begin|end)\{([a-zA-Z]+)\*?\}|item(?![a-zA-Z]))(?:\[([^\]\n]*)\])?\s*")
+_STRUCTURE = re.compile(r"\\(?:(begin|end)\{([a-zA-Z]+)\*?\}|item(?![a-zA-Z]))(?:\[([^\]\n]*)\])?\s*")
 _LISTS = {"itemize": "-   ", "description": "-   ", "enumerate": "1.  "}
 _UNNAMED = ("document", "center", "quote", "quotation", "flushleft")
 
