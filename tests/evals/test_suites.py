@@ -45,6 +45,7 @@ def test_realmath_gives_only_its_question(tmp_path, encoding):
     ("records", "message"),
     [
         ([], "holds no problems"),
+        ([{"question": "A", "answer": "\frac12"}], "form feed"),
         ([{"question": "A"}, "{"], "line 2 is not one JSON object"),
         ([{"theorem": "A"}], "line 1 has no `question`"),
         ([{"question": "A", "answer": [1]}], "`answer` must be a text"),

@@ -84,6 +84,8 @@ def _problem(id: str, text: str, record: dict[str, Any], where: str) -> Item:
     source = _field(record, where, "paper_link", "source")
     question, sources = _withhold(text, source and source.strip(), where)
     answer = _field(record, where, "answer")
+    if "\f" in f"{answer}{_field(record, where, 'question', 'problem')}":
+        raise AlbilichError(rf"{where} holds a form feed. In JSON, write \\frac and not \frac.")
     return Item(id, question, answer and checked(answer, f"The answer in {where}"), sources)
 
 

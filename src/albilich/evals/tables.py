@@ -18,8 +18,8 @@ def _table(title: str, head: Sequence[str], rows: Sequence[Sequence[object]]) ->
 
 def _number(value: float, metric: Metric, sign: str = "") -> str:
     if metric.is_rate or metric.is_share:
-        return f"{value:{sign}.1%}"
-    return f"{value:{sign},.0f}" if abs(value) >= 100 else f"{round(value, 2):{sign}g}"
+        return f"{value:{sign}z.1%}"
+    return f"{value:{sign},.0f}" if abs(value) >= 100 else f"{round(value, 2):{sign}zg}"
 
 
 def _estimate(figure: Estimate, metric: Metric, sign: str = "") -> str:
