@@ -32,10 +32,14 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
     from importlib.metadata import version
 
     from albilich.backends.choose import choices
+    from albilich.formal.lean import Lean
     from albilich.literature.online import Online
 
     config = Config(flags)
-    survey = config.machine(brief=True).cas().survey()
+    machine = config.machine(brief=True)
+    survey = machine.cas().survey()
+    lean = Lean(machine.programs.get("lean"), machine.lean_project, sandbox=machine.sandbox)
+    lean_line = lean.why_off() or lean.habits()
     services = Online().probe() if online else {}
     versions = {
         "albilich": version("albilich"),
@@ -49,6 +53,7 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
             "model": model,
             "providers": choices(),
             "cas": survey,
+            "lean": lean_line,
             "services": services,
         }
         say_json(msgspec.to_builtins(found))
@@ -60,6 +65,7 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
         say(f"\nSandbox: {survey.sandbox or survey.why_off}")
         for backend in survey.backends:
             say(f"  {backend.name:12}{_backend(backend)}")
+        say(f"\nLean (optional): {lean_line}")
         say("\nLiterature services:" + ("" if online else " not tried (--online tries them)"))
         for service, how in services.items():
             say(f"  {service:16}{how}")

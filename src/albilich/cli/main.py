@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from albilich.cli import reading, serving, working
+from albilich.cli.auditing import audit
 from albilich.cli.doctor import doctor
 from albilich.cli.evaluating import eval_
+from albilich.cli.formalizing import formalize
 from albilich.cli.output import harmless
 from albilich.cli.task import task
 from albilich.errors import AlbilichError
@@ -35,7 +37,7 @@ class _Program(click.Group):
     commands=[
         *(working.solve, working.init, working.steer, working.ref, working.demo, working.replay),
         *(reading.status, reading.show, reading.log, reading.check, reading.report, reading.export),
-        *(serving.ui, serving.mcp, serving.search, task, doctor, eval_),
+        *(serving.ui, serving.mcp, serving.search, task, doctor, eval_, audit, formalize),
     ],
 )
 @click.version_option(package_name="albilich")

@@ -51,7 +51,8 @@ MODELS = {
     "role_effort": "ROLE=EFFORT, for one role.",
 }
 MACHINE = {
-    "program": "BACKEND=PATH, for a computer algebra system that is not on PATH.",
+    "program": "BACKEND=PATH, for a computer algebra system, or `lean`, that is not on PATH.",
+    "lean_project": "A built Lake project whose libraries, such as Mathlib, Lean proofs may import.",
     "sandbox": "auto, bubblewrap, landlock or sandbox-exec.",
 }
 _SWITCHES = ("advisor", "cas", "online")
@@ -60,6 +61,9 @@ _ALL = STORED | MODELS | MACHINE
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_argument = click.argument("path", metavar="RUN", type=FILE)
+run_option = click.option("--run", "run_file", type=FILE, help="The run's file. [NAME.albilich, beside it]")
+ui_option = click.option("--ui/--no-ui", default=True, envvar="ALBILICH_UI", help="Serve the dashboard. [on]")
+outside_option = click.option("--outside", is_flag=True, help="Start no model: leave it to `albilich task`.")
 ref_option = click.option(
     "--ref", "refs", multiple=True, metavar="PATH", help="A paper or a folder of papers for the library."
 )
@@ -148,7 +152,10 @@ class Config:
         paths = {
             name: str(Path(p).expanduser().absolute()) if "/" in p else p for name, p in programs.items()
         }
-        return Machine(paths, self.values.get("sandbox", "auto"), brief)
+        project = self.values.get("lean_project") and str(
+            Path(self.values["lean_project"]).expanduser().absolute()
+        )
+        return Machine(paths, self.values.get("sandbox", "auto"), project, brief)
 
 
 def open_run(path: Path) -> Run:

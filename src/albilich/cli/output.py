@@ -54,7 +54,7 @@ def _operation(item: o.Object) -> str | None:
             return f"{item.action} on {item.on}"
         case o.Setting():
             return "sets " + clip(", ".join(f"{name}={value}" for name, value in item.values.items()), 100)
-        case o.Note():
+        case o.Note() | o.Place():
             return None
     return f"{item.type} {item.id}" if item.type not in item.id else item.id
 

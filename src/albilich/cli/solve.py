@@ -14,7 +14,7 @@ from albilich.backends.choose import choices, open_backend
 from albilich.cli.options import Config
 from albilich.cli.output import say, say_json
 from albilich.cli.progress import Progress
-from albilich.cli.status import EXIT_CODES, verdict_lines
+from albilich.cli.status import exit_code, verdict_lines
 from albilich.engine.loop import Loop, require_prices
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
@@ -69,8 +69,8 @@ def _announce(run: Run, backends: dict[str, Backend]) -> None:
             err=True,
         )
     for name, account in dict.fromkeys((backend.name, backend.account) for backend in backends.values()):
-        roles = [role for role in ROLES if backends[role].name == name]
-        some = "" if len(roles) == len(ROLES) else f" for {', '.join(roles)}"
+        roles = [role for role, backend in backends.items() if backend.name == name]
+        some = "" if len(roles) == len(backends) else f" for {', '.join(roles)}"
         say(f"Model:   {name}{some}. Pays: {account}", err=True)
     limits = {"tokens": s.max_tokens, "uncached tokens": s.max_uncached_tokens, "US dollars": s.max_cost}
     limits |= {"minutes": s.max_minutes, "tasks": s.max_tasks}
@@ -131,5 +131,4 @@ def solve(run: Run, backends: dict[str, Backend], *, ui: bool, as_json: bool) ->
         say("\n".join(["", *verdict_lines(run), f"Report: {report}"]))
     if reason == "interrupted":
         say(f"Interrupted. To go on: albilich solve {run.store.path}", err=True)
-    outcome = run.status()["outcome"]
-    return EXIT_CODES[reason if outcome == "open" or reason == "interrupted" else outcome]
+    return exit_code(run, reason)

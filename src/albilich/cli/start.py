@@ -10,8 +10,9 @@ from albilich.engine.problem import MAX_FILE, problem_from, read_problem
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
+from albilich.kernel.commit import Numbering
 from albilich.kernel.state import wording
-from albilich.planning.settings import parse_settings
+from albilich.planning.settings import parse_settings, settings_of
 from albilich.store.log import is_database
 
 
@@ -65,6 +66,26 @@ def add_references(run: Run, refs: Sequence[str]) -> None:
     run.add_documents(documents)
 
 
-def require_paths(refs: Sequence[str]) -> None:
+def require_paths(refs: Sequence[str | Path]) -> None:
     if missing := [ref for ref in refs if not Path(ref).exists()]:
-        raise AlbilichError(f"The reference {missing[0]} does not exist.")
+        raise AlbilichError(f"The file {missing[0]} does not exist.")
+
+
+def import_runs(run: Run, paths: Sequence[Path]) -> None:
+    from albilich.engine.importing import import_run
+
+    for path in paths:
+        if path.resolve() == run.store.path.resolve():
+            raise AlbilichError(f"{path} cannot import itself.")
+        with Run.open(path) as other:
+            say(f"Imported {len(import_run(run, other))} settled claim(s) from {path}.", err=True)
+
+
+def ask_for_lean(run: Run, claim: str) -> None:
+    """Put this claim's spine, or the solution's, down for formalizing."""
+    if reason := run.prover.lean.why_off():
+        raise AlbilichError(reason)
+    with run.store.writing() as state:
+        wanted = [*dict.fromkeys([*settings_of(state).formalize, claim])]
+        # Logged even if it is no change, since asking again earns new tries.
+        run.direct(state, [o.Setting(Numbering(state)(o.Setting), {"formalize": wanted})])

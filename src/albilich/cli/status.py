@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from albilich.cli.output import spending
+from albilich.engine.findings import standings
 from albilich.engine.run import Run
 from albilich.engine.summary import open_debts
 from albilich.kernel import objects as o
@@ -31,10 +32,25 @@ _NEXT = {
 _SHOWN = 8
 
 
+def exit_code(run: Run, reason: str) -> int:
+    with run.store.reading() as state:
+        if reason == "reviewed" and _audit_counts(state).keys() <= {"verified", "conditional", "quoted"}:
+            return 0
+        outcome = verdict_of(state).outcome
+        return EXIT_CODES.get(reason if outcome == "open" or reason == "interrupted" else outcome, 0)
+
+
+def _audit_counts(state: State) -> Counter[str]:
+    return Counter(standing.verdict for standing in standings(state))
+
+
 def verdict_lines(run: Run) -> list[str]:
     with run.store.reading() as state:
         verdict, reason = verdict_of(state), plan(state).stop_reason
         lines = [f"Outcome: {verdict.outcome}" + (" (a replay)" if settings_of(state).replay else "")]
+        if settings_of(state).manuscript:
+            counts = ", ".join(f"{n} {verdict}" for verdict, n in _audit_counts(state).items())
+            lines = [f"Audit: {counts or 'the paper is still being read'}"]
         if verdict.route:
             lines.append(f"Answer: {stance(verdict.route)}")
             lines.append(f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}")

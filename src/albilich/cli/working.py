@@ -19,6 +19,8 @@ from albilich.cli.options import (
     options,
     ref_option,
     run_argument,
+    run_option,
+    ui_option,
 )
 from albilich.cli.output import say, say_json
 from albilich.cli.status import verdict_lines
@@ -29,8 +31,17 @@ from albilich.errors import AlbilichError
 problem_argument = click.argument(
     "given", metavar="PROBLEM", type=click.Path(path_type=Path, allow_dash=True)
 )
-run_option = click.option("--run", "run_file", type=FILE, help="The run's file. [PROBLEM.albilich]")
 keep_option = click.option("--run", "run_file", type=FILE, help="Keep the replayed run in this file.")
+
+
+import_option = click.option(
+    "--import",
+    "imports",
+    multiple=True,
+    type=FILE,
+    metavar="RUN",
+    help="Bring in another run's settled claims.",
+)
 
 
 @click.command()
@@ -38,12 +49,19 @@ keep_option = click.option("--run", "run_file", type=FILE, help="Keep the replay
 @run_option
 @options(*MODELS, *STORED, *MACHINE)
 @ref_option
-@click.option(
-    "--ui/--no-ui", default=True, envvar="ALBILICH_UI", help="Serve the dashboard on loopback. [on]"
-)
+@import_option
+@click.option("--formalize", is_flag=True, help="Once it is solved, go on to check the proof in Lean.")
+@ui_option
 @json_option
 def solve(
-    given: Path, run_file: Path | None, refs: tuple[str, ...], ui: bool, as_json: bool, **flags: Any
+    given: Path,
+    run_file: Path | None,
+    refs: tuple[str, ...],
+    imports: tuple[Path, ...],
+    formalize: bool,
+    ui: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Work on PROBLEM (.md, .txt, .tex, or - for standard input), or resume it or its run.
 
@@ -54,12 +72,15 @@ def solve(
 
     config = Config(flags, given)
     problem, path = start.locate(given, run_file)
-    start.require_paths(refs)
+    start.require_paths([*refs, *imports])
     # An existing run is checked before the model, and a new one is made only once the model is sure.
     run = start.resume_or_create(problem, path, config) if problem is None or Run.exists(path) else None
     backends = solving.choose_backends(config)
     with run or start.resume_or_create(problem, path, config) as run:
         start.add_references(run, refs)
+        start.import_runs(run, imports)
+        if formalize:
+            start.ask_for_lean(run, "root")
         sys.exit(solving.solve(run, backends, ui=ui, as_json=as_json))
 
 
@@ -68,15 +89,24 @@ def solve(
 @run_option
 @options(*STORED)
 @ref_option
+@import_option
 @json_option
-def init(given: Path, run_file: Path | None, refs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+def init(
+    given: Path,
+    run_file: Path | None,
+    refs: tuple[str, ...],
+    imports: tuple[Path, ...],
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Make a run without starting a model, for outside workers."""
     problem, path = start.locate(given, run_file)
     if problem is None:
         raise AlbilichError(f"{given} is a run, and `init` takes a problem.")
-    start.require_paths(refs)
+    start.require_paths([*refs, *imports])
     run = start.create(problem, path, Config(flags, given))
     start.add_references(run, refs)
+    start.import_runs(run, imports)
     if as_json:
         say_json(run.status() | {"run": str(path)})
     else:

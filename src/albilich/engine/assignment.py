@@ -36,6 +36,7 @@ class RunAssignment:
             f"--sandbox={machine.sandbox}",
             *(f"--program={n}={p}" for n, p in machine.programs.items()),
         ]
+        command += [f"--lean-project={machine.lean_project}"] * bool(machine.lean_project)
         # With our PATH it finds the same computer algebra systems.
         return Endpoint(
             command, {TOKEN_VARIABLE: self.task.token, "PATH": os.environ.get("PATH", os.defpath)}
@@ -45,7 +46,10 @@ class RunAssignment:
         return await asyncio.to_thread(self.run.call, self.task.token, tool, arguments)
 
     async def submit(self, reply: dict[str, Any]) -> None:
-        self.run.submit(self.task.token, reply)
+        if self.task.role == "formalizer":  # Lean takes long enough to hold up the other slots
+            await asyncio.to_thread(self.run.submit, self.task.token, reply)
+        else:
+            self.run.submit(self.task.token, reply)
 
     def is_open(self) -> bool:
         with self.run.store.reading() as state:

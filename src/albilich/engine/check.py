@@ -27,7 +27,8 @@ def check(run: Run) -> State:
 
 
 def rerun_all(run: Run, state: State) -> Iterator[tuple[str, bool]]:
-    """Repeat each computation under the result, or under every partial result. Writes nothing."""
+    """Repeat each computation under the result, or under every partial result, and each Lean proof."""
     spine = verdict_of(state).spine or status_of(state).proof.values()
     for id in dict.fromkeys(job for inference in spine for job in state.computations[inference]):
         yield id, run.jobs.run_again(id)[0]
+    yield from run.prover.recheck(state)

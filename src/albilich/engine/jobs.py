@@ -32,11 +32,13 @@ class Machine(msgspec.Struct, frozen=True):
 
     programs: dict[str, str] = {}
     sandbox: str = "auto"
+    lean_project: str | None = None
     brief: bool = False
     """This process is about to exit, so each job gets a process of its own."""
 
     def cas(self) -> Cas:
-        return Cas(self.programs, sandbox=self.sandbox, warm=not self.brief)
+        programs = {name: path for name, path in self.programs.items() if name != "lean"}
+        return Cas(programs, sandbox=self.sandbox, warm=not self.brief)
 
 
 def result_of(state: State, job: str) -> o.Result | None:

@@ -38,7 +38,7 @@ def require_prices(state: State, backends: Mapping[str, Backend]) -> None:
 
 class Loop:
     def __init__(self, run: Run, backends: Mapping[str, Backend], tick: float = TICK) -> None:
-        """`backends` has one for each role."""
+        """The loop plays the roles that `backends` has, and ends when only other roles have work."""
         self.run, self.backends, self.tick = run, backends, tick
         self.busy: dict[asyncio.Task[None], str] = {}
         """Each slot's task, or the computation that it runs again."""
@@ -65,7 +65,9 @@ class Loop:
                     self._free(slot)
             return reason
         except BaseException:
-            self.run.jobs.cas.close()  # a thread that runs a computation again cannot be cancelled otherwise
+            # A thread that waits for one of these cannot be cancelled otherwise.
+            self.run.jobs.cas.close()
+            self.run.prover.close()
             raise
         finally:
             await self._drain()
@@ -105,6 +107,8 @@ class Loop:
             stuck = (
                 not (self.busy or state.open_tasks) and time.time() >= self.resume_at and plan(state).offers
             )
+            if stuck and not any(offer.role in self.backends for offer in stuck):
+                return "idle"
             if stuck:
                 raise AlbilichError(
                     self.run.obstacle(state, stuck[0]) or f"Tasks keep failing: {self._last_fault}"
@@ -132,7 +136,11 @@ class Loop:
         budget = Budget(state)
         for offer in plan(state).offers:
             reruns = leases.reruns_for(state, offer)
-            if self._faults[offer] >= TRIES or self.run.obstacle(state, offer):
+            if (
+                offer.role not in self.backends
+                or self._faults[offer] >= TRIES
+                or self.run.obstacle(state, offer)
+            ):
                 continue
             if reruns:
                 if reruns[0] in self.busy.values():

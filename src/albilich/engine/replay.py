@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from albilich.engine.auditing import submit_paper
 from albilich.engine.jobs import Machine
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
@@ -19,6 +20,7 @@ from albilich.kernel.events import Event, Lease, Patch, Release, Why
 from albilich.kernel.state import State
 from albilich.literature.documents import Document
 from albilich.planning.obligations import Obligation
+from albilich.roles.reading import Submission
 from albilich.roles.tools import CasStart
 
 
@@ -34,6 +36,13 @@ class Take(_Step, frozen=True):
 class Submit(_Step, frozen=True):
     task: str
     reply: dict[str, Any]
+
+
+class Enter(_Step, frozen=True):
+    """The end of a task that was done in another run, and so has no reply here."""
+
+    task: str
+    operations: tuple[o.Operation, ...]
 
 
 class Drop(_Step, frozen=True):
@@ -61,7 +70,7 @@ class Direct(_Step, frozen=True):
     operations: tuple[o.Operation, ...]
 
 
-Step = Take | Submit | Drop | Compute | Await | Repeat | Direct
+Step = Take | Submit | Enter | Drop | Compute | Await | Repeat | Direct
 
 
 class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,6 +79,8 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     steps: list[Step]
     documents: list[Document] = []
     """Only those that were quoted."""
+    papers: dict[str, Submission] = {}
+    """Each version of a paper under audit, by its digest."""
 
 
 def _step(run: Run, event: Event) -> Step | None:
@@ -80,11 +91,11 @@ def _step(run: Run, event: Event) -> Step | None:
             return Drop(event.task, event.why, event.detail)
         case Patch(task=str(task)):
             entries = run.store.transcript(task)
-            after = [entry.kind for entry in entries[1:]] + [""]
+            after = [entry.kind for entry in entries[1:]] + [""] * bool(entries)
             applied = [
                 e for e, kind in zip(entries, after, strict=True) if e.kind == "reply" and kind != "refusal"
             ]
-            return Submit(task, json.loads(applied[0].text))
+            return Submit(task, json.loads(applied[0].text)) if applied else Enter(task, event.operations)
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):
@@ -103,9 +114,10 @@ def export(run: Run) -> bytes:
         documents = [
             run.toolbox.library.get(id) for id in sorted({q.document for q in state.all(o.Quotation)})
         ]
-        recording = Recording(
-            state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values, steps, documents
-        )
+        versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]
+        papers = {key: msgspec.json.decode(run.store.text(key), type=Submission) for key in versions}
+        problem, settings = state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values
+        recording = Recording(problem, settings, steps, documents, papers)
     return msgspec.json.format(msgspec.json.encode(recording), indent=1) + b"\n"
 
 
@@ -154,9 +166,19 @@ class Replay:
             case Take():
                 task = run.assign(state, step.work, step.worker)
                 self._tokens[task.id] = task.token
+            case Enter():
+                lease = state.tasks[step.task]
+                run.store.commit(Patch(lease.role, lease.worker, lease.base, step.operations, lease.id))
             case Drop():
                 run.end(state, step.task, step.why, step.detail)
             case Await():
                 run.jobs.cancel(state, state.the(o.Computation, step.job).task, step.job)
             case Direct():
-                run.direct(state, step.operations)
+                audit = next(
+                    (x for x in step.operations if isinstance(x, o.Setting) and "manuscript" in x.values),
+                    None,
+                )
+                if audit:
+                    submit_paper(run.store, state, self.recording.papers[audit.values["manuscript"]])
+                else:
+                    run.direct(state, step.operations)

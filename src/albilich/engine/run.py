@@ -11,6 +11,8 @@ from typing import Any, Self
 import msgspec
 
 from albilich.engine import leases, steering
+from albilich.engine.evidence import Submitted
+from albilich.engine.formalizing import Prover
 from albilich.engine.holder import holder
 from albilich.engine.jobs import Jobs, Machine
 from albilich.engine.problem import checked, opening
@@ -26,7 +28,7 @@ from albilich.literature.documents import Document, read_paths
 from albilich.planning.obligations import Obligation
 from albilich.planning.plan import mode_of, plan
 from albilich.planning.settings import settings_of
-from albilich.roles.instructions import instructions
+from albilich.roles.instructions import instructions_for
 from albilich.roles.packets import packet
 from albilich.roles.patches import to_patch
 from albilich.roles.replies import REPLIES
@@ -48,7 +50,8 @@ class Run:
     def __init__(self, store: Store, machine: Machine | None = None) -> None:
         self.store = store
         self.jobs = Jobs(store, machine or Machine())
-        self.toolbox = Toolbox(store, self.jobs)
+        self.prover = Prover(store, self.jobs.machine)
+        self.toolbox = Toolbox(store, self.jobs, self.prover)
         weakref.finalize(self, self.jobs.cas.close)
 
     @classmethod
@@ -73,6 +76,7 @@ class Run:
     def close(self) -> None:
         """Stop the computations that this object started."""
         self.jobs.close()
+        self.prover.close()
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -105,6 +109,8 @@ class Run:
 
     def obstacle(self, state: State, offer: Obligation) -> str | None:
         """Why this machine cannot prepare that task, if it cannot."""
+        if offer.role == "formalizer":
+            return self.prover.lean.why_off()
         for id in leases.reruns_for(state, offer):
             if reason := self.jobs.why_not(state.the(o.Computation, id).backend):
                 return f"{offer.target} cites {id}, which cannot be run again here: {reason}"
@@ -163,7 +169,7 @@ class Run:
             lease.target,
             lease.claim,
             [*lease.debts],
-            instructions(role),
+            instructions_for(state, lease),
             text,
             schema,
             tools,
@@ -200,20 +206,29 @@ class Run:
 
     def submit(self, token: str, reply: dict[str, Any]) -> dict[str, Any]:
         """Apply a reply whole, or raise Rejected. A refused reply stays in the transcript."""
+        with self.store.reading() as state:
+            lease = leases.lease_with(state, token)
+        try:
+            submitted: Submitted | Rejected = Submitted(self.toolbox, lease, reply)
+        except Rejected as error:
+            submitted = error
         with self.store.writing() as state:
-            lease, patch = leases.lease_with(state, token), None
             self.store.record(lease.id, "reply", _json(reply))
+            patch = None
             try:
                 leases.require_open(state, lease)
-                patch = to_patch(state, lease, reply, self.toolbox.quote)
+                if isinstance(submitted, Rejected):
+                    raise submitted
+                patch = to_patch(state, lease, submitted.reply, submitted)
                 self.store.commit(patch)
             except Rejected as error:
                 refusal = Rejected(reason.encode(errors="replace").decode() for reason in error.reasons)
                 self._refuse(state, lease, patch, refusal)
             else:
                 self.jobs.cancel(state, lease.id)
+                submitted.follow_up(state)
                 added = [item.id for item in patch.operations if not isinstance(item, o.Note)]
-                return {"revision": state.revision, "added": added}
+                return {"applied": True, "revision": state.revision, "added": added}
         # Raised only now, so that the refusal itself is in the log.
         raise refusal
 

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import msgspec
+
+from albilich.engine.findings import standings
 from albilich.kernel import objects as o
 from albilich.kernel.events import Usage
 from albilich.kernel.outcome import spine_of, verdict_of
@@ -9,6 +12,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import fallen, recalled, status_of
 from albilich.planning.frontier import frontier_of
 from albilich.planning.plan import plan
+from albilich.planning.settings import settings_of
 from albilich.roles.describe import route_status
 
 
@@ -42,6 +46,7 @@ def usage_fields(usage: Usage) -> dict[str, Any]:
 
 
 def summary(state: State) -> dict[str, Any]:
+    audit = {"audit": msgspec.to_builtins(standings(state))} if settings_of(state).manuscript else {}
     status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
     return {
         "outcome": verdict.outcome,
@@ -72,4 +77,5 @@ def summary(state: State) -> dict[str, Any]:
         "usage": usage_fields(state.spent),
         "seconds": round(state.seconds, 1),
         "settings": dict(state.settings),
+        **audit,
     }

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from albilich.engine.formalizing import Prover
 from albilich.engine.jobs import MAX_WAIT, Jobs
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
-from albilich.literature import quotation
 from albilich.literature.library import Library
 from albilich.planning.settings import settings_of
 from albilich.roles import tools as t
 from albilich.roles.describe import describe, line
-from albilich.roles.replies import NewQuotation
+from albilich.roles.replies import LeanText
 from albilich.roles.schema import Record, parse
 from albilich.roles.task import ToolSpec
 from albilich.store.log import Store
@@ -48,8 +48,8 @@ def find(state: State, id: str) -> o.Object:
 
 
 class Toolbox:
-    def __init__(self, store: Store, jobs: Jobs) -> None:
-        self.store, self.jobs = store, jobs
+    def __init__(self, store: Store, jobs: Jobs, prover: Prover) -> None:
+        self.store, self.jobs, self.prover = store, jobs, prover
         self.library = Library(store.db)
         self._online: dict[tuple[str, ...], Online] = {}
 
@@ -59,18 +59,21 @@ class Toolbox:
         usable = {
             "state": True,
             "cas": "cas" in wanted and settings.cas and not self.jobs.cas.why_off(),
+            "lean": True,
             "library": settings.searchable,
             "outside": settings.online,
         }
         return [name for kit in wanted if usable[kit] for name in t.KITS[kit]]
 
     def specs(self, names: list[str]) -> list[ToolSpec]:
-        return [
-            self._cas_start() if name == "cas_start" else t.spec_of(name, t.TOOLS[name]) for name in names
-        ]
+        return [self._spec(name) for name in names]
 
-    def _cas_start(self) -> ToolSpec:
-        return t.cas_start_spec({name: backend.habits for name, backend in self.jobs.installed.items()})
+    def _spec(self, name: str) -> ToolSpec:
+        if name == "cas_start":
+            return t.cas_start_spec({name: backend.habits for name, backend in self.jobs.installed.items()})
+        spec = t.spec_of(name, t.TOOLS[name])
+        habits = f" {self.prover.lean.habits()}" if name == "lean_check" else ""
+        return ToolSpec(name, spec.description + habits, spec.schema)
 
     def call(self, owner: str, tool: str, arguments: Any) -> dict[str, Any]:
         """Raises Rejected. `owner` is the task that any job belongs to."""
@@ -78,6 +81,8 @@ class Toolbox:
         kit = next(kit for kit, tools in t.KITS.items() if tool in tools)
         if kit == "state":
             return self._state(request)
+        if isinstance(request, LeanText):
+            return self._lean(owner, request)
         if kit == "cas":
             return self._cas(owner, request)
         try:
@@ -113,6 +118,17 @@ class Toolbox:
             self.jobs.cancel(state, owner, job.id)
         return self._poll(job.id, 0)
 
+    def _lean(self, task: str, request: LeanText) -> dict[str, Any]:
+        with self.store.reading() as state:
+            lease = state.tasks[task]
+        found = self.prover.examine(lease, request)
+        reply = {"ok": not found.complaints, "proved": bool(found.proved and found.proved.ok)}
+        if found.complaints:
+            return reply | {"messages": "\n".join(found.complaints)}
+        return reply | {
+            "messages": "\n".join(x.messages for x in (found.stated, found.proved) if x and x.messages)
+        }
+
     def _poll(self, id: str, wait: float, page: int = 1) -> dict[str, Any]:
         result = self.jobs.wait(id, min(wait, MAX_WAIT))
         if result is None:
@@ -147,22 +163,3 @@ class Toolbox:
         with self.store.writing():
             first = self.library.read(self.library.add(document))
         return {"document": first.document, "title": first.title, "pages": first.pages}
-
-    def quote(self, id: str, request: NewQuotation) -> o.Quotation:
-        """The evidence for a source: the document's own words, and never the model's."""
-        document = self.library.get(request.document)
-        passage = quotation.find(document.text, request.quote)
-        if passage is None:
-            raise AlbilichError(f"it is not in {document.id}. {quotation.hint(document.text, request.quote)}")
-        page = f"PDF page {passage.pdf_page}" if passage.pdf_page else f"page {passage.page}"
-        where = f"{document.title} ({document.origin}), {page}"
-        return o.Quotation(
-            id,
-            request.source,
-            document.id,
-            document.digest,
-            where,
-            passage.before,
-            passage.text,
-            passage.after,
-        )

@@ -4,6 +4,8 @@ from albilich.kernel import objects as o
 
 PERSON = "person"
 HARNESS = "harness"
+AUTHOR = "author"
+"""Of a paper under audit."""
 CHECKING = ("strict_verifier", "counterexample_validator", "integration_verifier")
 
 _RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Quotation, o.Note)
@@ -17,11 +19,14 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "counterexample_validator": (o.Review, o.Debt, o.Note),
     "integration_verifier": (o.Integration, o.Debt, o.Note),
     "writer": (o.Exposition,),
+    "reader": (o.Note,),
+    "formalizer": (o.Formalization, o.Debt, o.Note),
+    AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),
     PERSON: (o.Root, o.Source, o.Debt, o.Steering, o.Setting),
-    HARNESS: (o.Computation, o.Result, o.Rerun, o.Debt, o.Lapse),
+    HARNESS: (o.Computation, o.Result, o.Rerun, o.Certificate, o.Debt, o.Lapse),
 }
 
-ROLES = tuple(role for role in AUTHORITY if role not in (PERSON, HARNESS))
+ROLES = tuple(role for role in AUTHORITY if role not in (AUTHOR, PERSON, HARNESS))
 
 
 def reviewer_of(target: o.Object) -> str | None:
@@ -29,7 +34,7 @@ def reviewer_of(target: o.Object) -> str | None:
     match target:
         case o.Inference(refutes=True):
             return "counterexample_validator"
-        case o.Inference() | o.Source():
+        case o.Inference() | o.Source() | o.Formalization():
             return "strict_verifier"
         case o.Route():
             return "integration_verifier"

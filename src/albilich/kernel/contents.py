@@ -16,7 +16,7 @@ MAX_TEXT = 40_000
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 _NUMBERED = re.compile(
     r"root|(inference|debt|review|integration|lapse|cas|result|rerun|quotation|note|exposition|advice"
-    r"|steering|setting|task|given)-\d+"
+    r"|steering|setting|formalization|certificate|place|task|given)-\d+"
 )
 
 
@@ -202,7 +202,11 @@ def _subjects(item: o.Attached) -> tuple[type[o.Object], ...]:
         case o.Quotation() | o.Steering(action="grant"):
             return (o.Source,)
         case o.Steering(action="retract"):
-            return (o.Inference, o.Source)
+            return (o.Inference, o.Source, o.Formalization)
+        case o.Formalization():
+            return (o.Claim,)
+        case o.Certificate():
+            return (o.Formalization,)
         case o.Steering(action="stop"):
             return (o.Root,)
         case o.Advice(action="pause" | "resume" | "prioritise" | "budget"):

@@ -114,6 +114,8 @@ class Debt(Attached, frozen=True):
 
     kind: DebtKind
     text: str
+    where: str = ""
+    """The words that it is about, which `text` begins with."""
 
 
 class Review(Attached, frozen=True):
@@ -173,9 +175,37 @@ class Quotation(Attached, frozen=True):
     after: str
 
 
+class Formalization(Attached, frozen=True):
+    """A claim's statement in Lean. It counts once a verifier has accepted that it says the same."""
+
+    name: str
+    source: str
+    meaning: str
+    """Its definitions as the harness printed them from Lean's kernel."""
+    uses: tuple[str, ...] = ()
+
+
+class Certificate(Attached, frozen=True):
+    """The harness's own check that this Lean proof derives a formalization from those in `premises`."""
+
+    proof: str
+    premises: tuple[str, ...]
+    version: str
+
+
+class Place(Attached, frozen=True):
+    """Where an object stands in the paper under audit."""
+
+    key: str
+    name: str
+    file: str
+    line: int
+
+
 class Note(Attached, frozen=True):
-    kind: Literal["summary", "dead_end", "observation", "remark", "request"]
+    kind: Literal["summary", "dead_end", "observation", "remark", "request", "origin", "section", "reading"]
     text: str
+    where: str = ""
 
 
 class Exposition(Attached, frozen=True):
@@ -197,5 +227,6 @@ class Steering(Attached, frozen=True):
 Operation = (
     Root | Definition | Claim | Inference | Route | Source | Computation | Setting | Debt | Review
     | Integration | Lapse | Result | Rerun | Quotation | Note | Exposition | Advice | Steering
+    | Formalization | Certificate | Place
 )  # fmt: skip
 """The only operation there is adds an object."""

@@ -54,7 +54,7 @@ def spine_of(state: State, integration: o.Integration) -> tuple[str, ...]:
     return state.lease_of(integration.id).spine
 
 
-def _waiting_refutations(state: State, spine: tuple[str, ...]) -> list[str]:
+def waiting_refutations(state: State, spine: tuple[str, ...]) -> list[str]:
     """Arguments against the spine that await a review, their own or that of a lemma they need."""
     ours = [state.the(o.Inference, id) for id in spine]
     against = [
@@ -93,7 +93,7 @@ def _verdict(state: State) -> Verdict:
         return Verdict()
     best = min(state.integrations.values(), key=lambda i: bool(recalled(state, spine_of(state, i))))
     spine = spine_of(state, best)
-    if contrary := _rivals(state) + _waiting_refutations(state, spine):
+    if contrary := _rivals(state) + waiting_refutations(state, spine):
         return Verdict(contrary=tuple(dict.fromkeys(contrary)))
     route = state.the(o.Route, best.on)
     return Verdict("conditional" if recalled(state, spine) else "solved", best, route, spine)

@@ -21,7 +21,7 @@ def lineage(state: State, claim: str) -> list[str]:
 
 
 def debts_to_rule_on(state: State, target: str) -> tuple[str, ...]:
-    """Its own open debts and, for an inference, those of earlier attempts at the same thing."""
+    """Its own open debts, and those of earlier attempts at the same thing."""
     owners = [target]
     if inference := state.get(o.Inference, target):
         owners += [
@@ -32,6 +32,8 @@ def debts_to_rule_on(state: State, target: str) -> tuple[str, ...]:
             and state.age[earlier.id] < state.age[target]
             and fallen(state, earlier.id)
         ]
+    elif formalization := state.get(o.Formalization, target):
+        owners += [f.id for f in state.on(formalization.on, o.Formalization) if f.id in state.rejected]
     return tuple(debt for owner in owners for debt in state.owed.get(owner, ()))
 
 

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
@@ -29,6 +30,12 @@ def stands(state: State, inference: str) -> bool:
         return False
     sources = state.sources[inference]
     return not sources or not any(source in state.owed or withdrawn(state, source) for source in sources)
+
+
+def is_faithful(state: State, formalization: str) -> bool:
+    return formalization in state.acceptors and not (
+        formalization in state.owed or withdrawn(state, formalization)
+    )
 
 
 def fallen(state: State, inference: str) -> bool:
@@ -105,9 +112,24 @@ class Status:
         if self.disputed:
             self.proof, self.rests_on = derive(state, self.standing.values(), barred=self.disputed)
 
+    @cached_property
+    def formal(self) -> dict[str, o.Certificate]:
+        """Faithful formalizations of verified claims that Lean derives from such alone, premises first."""
+        state, found = self._state, dict[str, o.Certificate]()
+        waiting = [
+            certificate
+            for certificate in state.all(o.Certificate)
+            if is_faithful(state, certificate.on)
+            and state.the(o.Formalization, certificate.on).on in self.proof
+        ]
+        while ready := [c for c in waiting if c.on not in found and all(p in found for p in c.premises)]:
+            found |= {certificate.on: certificate for certificate in ready}
+        return found
+
     def of(self, claim: str) -> str:
         if claim in self.proof:
-            return "informally_verified"
+            formal = self.formal and any(f.id in self.formal for f in self._state.on(claim, o.Formalization))
+            return "formally_verified" if formal else "informally_verified"
         if o.NOT + claim in self.proof:
             return "refuted"
         return "disputed" if claim in self.disputed else "open"

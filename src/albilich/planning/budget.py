@@ -5,7 +5,7 @@ from itertools import islice
 from albilich.kernel.events import Lease, Release, Usage
 from albilich.kernel.objects import Setting
 from albilich.kernel.state import State
-from albilich.planning.history import RESEARCH
+from albilich.planning.history import RESEARCH, history_of
 from albilich.planning.obligations import Obligation
 from albilich.planning.ranking import CHECK, STAGE_AND_COST, WRITE
 from albilich.planning.settings import Settings, settings_of
@@ -40,6 +40,8 @@ class Budget:
     def _pool(self, obligation: Obligation) -> float:
         """Research leaves the reserve to the checks, and they leave a quarter of it to the writer."""
         stage, _ = STAGE_AND_COST[obligation.duty]
+        if self.settings.reviews_only and stage == CHECK:
+            return 1  # nothing is written afterwards
         return 1 - self.settings.reserve * {CHECK: 0.25, WRITE: 0}.get(stage, 1)
 
     def _need(self, role: str) -> float:
@@ -63,7 +65,8 @@ class Budget:
         state, settings, pool = self.state, self.settings, self._pool(obligation)
         if settings.max_minutes and state.seconds >= pool * settings.max_minutes * 60:
             return "time"
-        if settings.max_tasks and len(state.applied) + len(state.open_tasks) >= pool * settings.max_tasks:
+        tasks = len(state.applied) + len(state.open_tasks) - history_of(state).imported
+        if settings.max_tasks and tasks >= pool * settings.max_tasks:
             return "budget"
         return "budget" if pool - self.spent < max(self._need(obligation.role), 1e-9) else None
 

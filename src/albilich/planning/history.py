@@ -10,6 +10,8 @@ from albilich.kernel.state import State
 
 RESEARCH = ("route", "prove", "approach", "stress")
 """The duties that count against the advisor's patience."""
+IMPORT = "import"
+"""The duty of a task that was done in another run."""
 
 
 class History:
@@ -30,6 +32,7 @@ class History:
         """The claims that each inference cites, with either sign."""
         self.under: dict[str, list[str]] = defaultdict(list)
         """The claims that any argument about each claim cites."""
+        self.imported = 0
         self._tasks = 0
 
     def catch_up(self, state: State) -> None:
@@ -47,6 +50,7 @@ class History:
 
     def _task(self, state: State, task: Lease, revision: int) -> None:
         self.done[task.duty, task.target].append(revision)
+        self.imported += task.duty == IMPORT
         if task.duty == "advise":
             self.advised = task.base
         if task.duty in RESEARCH:

@@ -9,7 +9,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import reviewer_of
 from albilich.kernel.outcome import is_candidate, verdict_of
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, recalled, status_of, withdrawn
+from albilich.kernel.status import fallen, is_faithful, recalled, status_of, withdrawn
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.progress import progress_of
@@ -18,6 +18,7 @@ from albilich.planning.settings import settings_of
 Duty = Literal[
     "review", "challenge", "second_review", "integrate", "source",
     "advise", "survey", "request", "approach", "prove", "stress", "route", "write",
+    "read", "formalize", "import",
 ]  # fmt: skip
 
 SOURCE_TRIES = 2
@@ -38,6 +39,7 @@ WRITE = Obligation("write", "writer", o.ROOT)
 def _judge(state: State, duty: Duty, id: str) -> Obligation:
     target = state.objects[id]
     claim = target.claim if isinstance(target, o.Inference) else None
+    claim = target.on if isinstance(target, o.Formalization) else claim
     return Obligation(duty, reviewer_of(target) or "", id, claim)
 
 
@@ -67,6 +69,12 @@ def _reviews(state: State) -> Iterator[Obligation]:
             users = (id for id, sources in state.sources.items() if source.id in sources)
             if any(not fallen(state, id) for id in users):
                 yield _judge(state, "review", source.id)
+
+
+def _faithfulness_reviews(state: State) -> Iterator[Obligation]:
+    for formalization in state.all(o.Formalization):
+        if not withdrawn(state, formalization.id) and not is_faithful(state, formalization.id):
+            yield _judge(state, "challenge" if formalization.id in state.owed else "review", formalization.id)
 
 
 def _source_checks(state: State, spine: Iterable[str]) -> Iterator[Obligation]:
@@ -104,7 +112,16 @@ def checks(state: State) -> list[Obligation]:
     weighty = (
         status.standing if settings_of(state).reviews_only else status.spine(*progress_of(state).refuted())
     )
-    return list(dict.fromkeys([*_reviews(state), *_route_checks(state), *_second_reviews(state, weighty)]))
+    return list(
+        dict.fromkeys(
+            [
+                *_reviews(state),
+                *_faithfulness_reviews(state),
+                *_route_checks(state),
+                *_second_reviews(state, weighty),
+            ]
+        )
+    )
 
 
 def _conflicts(state: State) -> list[str]:

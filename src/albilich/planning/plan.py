@@ -8,7 +8,9 @@ from albilich.kernel.events import Lease
 from albilich.kernel.outcome import flaws, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, status_of, withdrawn
+from albilich.planning.audit import audit_work
 from albilich.planning.budget import Budget
+from albilich.planning.formal import formal_work
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import RESEARCH
 from albilich.planning.obligations import (
@@ -46,6 +48,7 @@ def _owed(state: State) -> list[Obligation]:
         owed += research(state)
         if not owed and verdict_of(state).outcome == "open":
             owed = [FIND_A_ROUTE]
+    owed += [*audit_work(state), *formal_work(state)]
     return sorted(owed, key=ranking(state))
 
 
@@ -77,7 +80,11 @@ def is_pointless(state: State, task: Lease) -> bool:
     if task.role == "integration_verifier":
         return bool(flaws(state, state.the(o.Route, task.target), task.spine))
     if task.role in CHECKING:
-        return fallen(state, task.target) if task.claim else withdrawn(state, task.target)
+        return fallen(state, task.target) if task.target in state.premises else withdrawn(state, task.target)
+    if task.role == "formalizer":
+        return task.target not in status_of(state).proof
+    if task.role == "reader":
+        return task.target not in settings_of(state).sections
     if task.role == "writer":
         return False
     if verdict_of(state).outcome == "solved":

@@ -18,6 +18,8 @@ STAGE_AND_COST: dict[Duty, tuple[int, int]] = {
     "integrate": (CHECK, 3),
     "advise": (PLAN, 1),
     "survey": (PLAN, 1),
+    "read": (PLAN, 1),
+    "formalize": (RESEARCH, 1),
     "request": (RESEARCH, 1),
     "approach": (RESEARCH, 2),
     "prove": (RESEARCH, 3),

@@ -42,6 +42,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The documents that the user has added."""
     reviews_only: bool = False
     """The run checks the proofs that it was given, and looks for no others."""
+    manuscript: str | None = None
+    """In an audit, the digest of the paper."""
+    sections: tuple[str, ...] = ()
+    """The notes that stand for the parts of that paper that must be read."""
+    repair: bool = False
+    formalize: tuple[str, ...] = ()
+    """The claims whose spines go into Lean. The root stands for the solution's."""
     replay: bool = False
     """Whether the replies were recorded in another run."""
 

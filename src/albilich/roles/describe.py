@@ -8,7 +8,7 @@ import msgspec
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_live, verdict_of
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, reach, stands, status_of
+from albilich.kernel.status import fallen, is_faithful, reach, stands, status_of
 from albilich.planning.obligations import is_quoted
 
 Texts = Callable[[str], str]
@@ -147,8 +147,26 @@ def _remark(state: State, item: o.Attached) -> tuple[str, str]:
             return f"advice on {item.on}: {item.action} {item.tasks or item.mode or ''}".strip(), item.text
         case o.Steering():
             return f"the user's {item.action} on {item.on}", item.text
+    return _evidence(state, item)
+
+
+def _evidence(state: State, item: o.Attached) -> tuple[str, str]:
+    match item:
         case o.Quotation():
             return f"quotation for {item.on}, from {item.document}, {item.where}", item.passage
+        case o.Formalization():
+            how = (
+                "faithful"
+                if is_faithful(state, item.id)
+                else "rejected"
+                if item.id in state.rejected
+                else "in doubt"
+            )
+            return f"Lean statement {item.name} of {item.on}, {how}", item.source
+        case o.Certificate():
+            return f"Lean proof of {item.on}, checked by {item.version}", item.proof
+        case o.Place():
+            return f"{item.name}, at {item.file}:{item.line}", ""
         case o.Rerun():
             return f"{item.on} {'was' if item.reproduced else 'was not'} reproduced", ""
         case o.Result():

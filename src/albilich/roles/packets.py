@@ -4,7 +4,13 @@ from albilich.kernel import objects as o
 from albilich.kernel.events import Lease
 from albilich.kernel.state import State
 from albilich.roles.describe import Texts, fenced
-from albilich.roles.review_packets import inference_packet, integration_packet, source_packet
+from albilich.roles.reading import reader_packet
+from albilich.roles.review_packets import (
+    faithfulness_packet,
+    inference_packet,
+    integration_packet,
+    source_packet,
+)
 from albilich.roles.work_packets import WorkPacket
 
 
@@ -14,6 +20,12 @@ def packet(state: State, lease: Lease, texts: Texts) -> str:
             parts = integration_packet(state, lease)
         case "strict_verifier", o.Source():
             parts = source_packet(state, lease)
+        case "strict_verifier", o.Formalization():
+            parts = faithfulness_packet(state, lease)
+        case "reader", _:
+            parts = reader_packet(state, lease, texts)
+        case "formalizer", _:
+            parts = WorkPacket(state, lease).formalization(texts)
         case "strict_verifier" | "counterexample_validator", _:
             parts = inference_packet(state, lease, texts)
         case "literature", _:

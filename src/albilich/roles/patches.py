@@ -1,7 +1,7 @@
 """From a reply to a patch. The role, the worker and the base revision come from the lease alone."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Protocol
 
 from msgspec.structs import asdict
 
@@ -15,8 +15,15 @@ from albilich.kernel.status import withdrawn
 from albilich.roles import replies as r
 from albilich.roles.schema import parse
 
-Quote = Callable[[str, r.NewQuotation], o.Quotation]
-"""Finds a quotation in its document and gives the evidence this id, or raises AlbilichError."""
+
+class Evidence(Protocol):
+    """What only the harness can establish about a reply. Each raises AlbilichError."""
+
+    def quotation(self, id: str, request: r.NewQuotation) -> o.Quotation: ...
+
+    def reading(self, reply: r.ReaderReply) -> str: ...
+
+    def formalization(self, id: str, reply: r.FormalizerReply) -> o.Formalization | None: ...
 
 
 def accepted_inferences(state: State, id: str) -> list[str]:
@@ -29,15 +36,18 @@ def accepted_inferences(state: State, id: str) -> list[str]:
     return found
 
 
-def to_patch(state: State, lease: Lease, data: Any, quote: Quote) -> Patch:
-    reply = parse(r.REPLIES[lease.role], data, verbatim=("quote",))
-    operations = tuple(_Translation(state, lease, quote).operations(reply))
+def parse_reply(role: str, data: Any) -> r.Reply:
+    return parse(r.REPLIES[role], data, verbatim=("quote", "starts", "ends", "proof_starts", "proof_ends"))
+
+
+def to_patch(state: State, lease: Lease, reply: r.Reply, evidence: Evidence) -> Patch:
+    operations = tuple(_Translation(state, lease, evidence).operations(reply))
     return Patch(lease.role, lease.worker, lease.base, operations, lease.id)
 
 
 class _Translation:
-    def __init__(self, state: State, lease: Lease, quote: Quote) -> None:
-        self.state, self.lease, self.quote = state, lease, quote
+    def __init__(self, state: State, lease: Lease, evidence: Evidence) -> None:
+        self.state, self.lease, self.evidence = state, lease, evidence
         self.id = Numbering(state)
         self.subject = lease.claim or (lease.target if lease.duty == "source" else o.ROOT)
 
@@ -52,6 +62,12 @@ class _Translation:
                 yield from self._integration(reply)
             case r.WriterReply():
                 yield o.Exposition(self.id(o.Exposition), o.ROOT, reply.summary)
+            case r.ReaderReply():
+                yield o.Note(self.id(o.Note), self.lease.target, "reading", self.evidence.reading(reply))
+            case r.FormalizerReply():
+                yield o.Note(self.id(o.Note), self.subject, "summary", reply.summary)
+                yield from filter(None, [self.evidence.formalization(self.id(o.Formalization), reply)])
+                yield from self._challenges(reply.challenges)
             case _:
                 yield o.Note(self.id(o.Note), self.subject, "summary", reply.summary)
                 yield from self._contribution(reply)
@@ -81,7 +97,10 @@ class _Translation:
             claim = item.proves or item.refutes or ""
             yield o.Inference(self.id(o.Inference), claim, item.argument, refutes=not item.proves)
         yield from (o.Note(self.id(o.Note), self.subject, "request", text) for text in reply.requests)
-        for challenge in reply.challenges if isinstance(reply, r.AdversaryReply) else ():
+        yield from self._challenges(reply.challenges if isinstance(reply, r.AdversaryReply) else ())
+
+    def _challenges(self, challenges: tuple[r.Challenge, ...]) -> Iterator[o.Debt]:
+        for challenge in challenges:
             for target in accepted_inferences(self.state, challenge.on):
                 yield o.Debt(self.id(o.Debt), target, challenge.kind, challenge.problem)
 
@@ -99,7 +118,7 @@ class _Translation:
         reasons = []
         for quotation in quotations:
             try:
-                yield self.quote(self.id(o.Quotation), quotation)
+                yield self.evidence.quotation(self.id(o.Quotation), quotation)
             except AlbilichError as error:
                 reasons.append(f"the quotation for {quotation.source}: {error}")
         if reasons:
@@ -108,8 +127,8 @@ class _Translation:
     def _finding(self, finding: r.Finding, on: str) -> o.Debt | o.Note:
         text = f"{finding.where}: {finding.problem}" if finding.where else finding.problem
         if finding.kind == "minor":
-            return o.Note(self.id(o.Note), on, "remark", text)
-        return o.Debt(self.id(o.Debt), on, finding.kind, text)
+            return o.Note(self.id(o.Note), on, "remark", text, finding.where)
+        return o.Debt(self.id(o.Debt), on, finding.kind, text, finding.where)
 
     def _integration(self, reply: r.IntegrationReply) -> Iterator[o.Operation]:
         route = self.lease.target

@@ -160,7 +160,59 @@ class WriterReply(Record, frozen=True):
     summary: Text
 
 
-Reply = ResearcherReply | LiteratureReply | AdvisorReply | ReviewReply | IntegrationReply | WriterReply
+class Context(Record, frozen=True):
+    quote: Text
+    onwards: Annotated[bool, Meta(description="Whether it holds in all later parts too.")] = False
+    only: Annotated[Many[str], Meta(description="The keys that it holds for, if not for all.")] = ()
+
+
+class ResultNote(Record, frozen=True):
+    key: str
+    needs: Many[str] = ()
+    mentions: Many[str] = ()
+    quoted: bool = False
+
+
+class MarkedItem(Record, frozen=True):
+    key: str
+    kind: Literal["definition", "result"]
+    name: str
+    starts: Text
+    ends: Text
+    proof_starts: Blank = ""
+    proof_ends: Blank = ""
+    uses: Many[str] = ()
+
+
+class ReaderReply(Record, frozen=True):
+    summary: Text
+    contexts: Many[Context] = ()
+    results: Many[ResultNote] = ()
+    items: Many[MarkedItem] = ()
+
+
+class LeanText(Record, frozen=True):
+    """Check a Lean statement, a proof of it, or both, as the harness will. Gives Lean's messages."""
+
+    statement: Blank | None = None
+    uses: Annotated[Many[str], Meta(description="Reviewed statements whose definitions it needs.")] = ()
+    proof: Blank | None = None
+    premises: Annotated[
+        Many[str], Meta(description="Reviewed statements that the proof assumes, in order.")
+    ] = ()
+
+
+class FormalizerReply(LeanText, frozen=True, kw_only=True):
+    """What you checked, or `summary` alone."""
+
+    summary: Text
+    challenges: Many[Challenge] = ()
+
+
+Reply = (
+    ResearcherReply | LiteratureReply | AdvisorReply | ReviewReply | IntegrationReply | WriterReply
+    | ReaderReply | FormalizerReply
+)  # fmt: skip
 
 REPLIES: dict[str, type[Reply]] = {
     "researcher": ResearcherReply,
@@ -171,4 +223,6 @@ REPLIES: dict[str, type[Reply]] = {
     "counterexample_validator": ReviewReply,
     "integration_verifier": IntegrationReply,
     "writer": WriterReply,
+    "reader": ReaderReply,
+    "formalizer": FormalizerReply,
 }

@@ -62,6 +62,17 @@ def source_packet(state: State, lease: Lease) -> Iterator[str]:
     yield from _debts(state, lease)
 
 
+def faithfulness_packet(state: State, lease: Lease) -> Iterator[str]:
+    formalization = state.the(o.Formalization, lease.target)
+    statement = state.the(o.Claim, formalization.on).statement
+    yield "# Your task\n\nJudge whether the Lean statement `Goal` says the same as the claim."
+    yield from _background(state, [statement], [])
+    yield f"# The claim\n\n{fenced(statement)}"
+    yield f"# The Lean statement, as it was written\n\n{fenced(formalization.source, 'lean')}"
+    yield f"# The same, as Lean's kernel has it\n\n{fenced(formalization.meaning, 'lean')}"
+    yield from _debts(state, lease)
+
+
 def integration_packet(state: State, lease: Lease) -> Iterator[str]:
     route = state.the(o.Route, lease.target)
     *lemmas, final = (state.the(o.Inference, id) for id in lease.spine)

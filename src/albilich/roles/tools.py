@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from albilich.kernel.contents import MAX_TEXT
-from albilich.roles.replies import Text
+from albilich.roles.replies import LeanText, Text
 from albilich.roles.schema import Record, schema_of
 from albilich.roles.task import ToolSpec
 
@@ -97,6 +97,7 @@ KITS: dict[str, dict[str, type[Record]]] = {
     "state": {"lookup": Lookup, "search_state": SearchState},
     "cas": {"cas_start": CasStart, "cas_poll": CasPoll, "cas_cancel": CasCancel},
     "library": {"search_library": SearchLibrary, "read_document": ReadDocument},
+    "lean": {"lean_check": LeanText},
     "outside": {
         "search_theorems": SearchTheorems,
         "search_papers": SearchPapers,
@@ -115,6 +116,8 @@ _OF_ROLE = {
     "counterexample_validator": ("cas",),
     "integration_verifier": (),
     "writer": ("state",),
+    "reader": (),
+    "formalizer": ("state", "lean"),
 }
 _OF_MODE = {None: KITS, "think": ("state",), "compute": ("state", "cas"), "search": ("state", "library")}
 

@@ -9,14 +9,15 @@ from albilich.kernel.events import Lease, Usage
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.reviews import lineage
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, recalled, status_of
+from albilich.kernel.status import fallen, is_faithful, reach, recalled, status_of
+from albilich.planning.formal import reviewed_statement
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.obligations import partial_results
 from albilich.planning.progress import progress_of
 from albilich.planning.ranking import focus_of
 from albilich.planning.settings import settings_of
-from albilich.roles.describe import definitions_in, fenced, line, source_text, stance
+from albilich.roles.describe import Texts, computation_text, definitions_in, fenced, line, source_text, stance
 from albilich.store.search import words
 
 ROOM = 9_000
@@ -106,6 +107,8 @@ class WorkPacket:
                 f"Try the advisor's approach to {goal}:\n\n{fenced(state.the(o.Advice, lease.target).text)}"
             )
         if lease.duty == "stress":
+            if settings_of(state).manuscript:
+                return f"The proof of `{lease.claim}` was rejected. Try small cases: is the statement false?"
             if lease.claim in self.frontier.open:
                 return f"Try to refute the claim `{lease.claim}`, which has resisted proof."
             return f"Accepted results about `{lease.claim}` conflict. Find the faulty step, and challenge it."
@@ -176,6 +179,37 @@ class WorkPacket:
         earlier = [n for n in reversed(state.all(o.Note)) if state.origin[n.id].role == "literature"]
         yield from self._list("Earlier searches", earlier, 2_000)
         yield from self._list("Sources on file", state.all(o.Source)[::-1], 3_000, 300)
+
+    def formalization(self, texts: Texts) -> Iterator[str]:
+        state, claim = self.state, self.lease.target
+        inference = state.the(o.Inference, status_of(state).proof[claim])
+        frozen = reviewed_statement(state, claim)
+        ask = (
+            f"It has the reviewed statement `{frozen.name}`: prove that."
+            if frozen
+            else "State it, and prove it."
+        )
+        yield f"# Your task\n\nFormalize the claim `{claim}`. {ask}"
+        yield from self._claim(claim)
+        yield from self._hints([claim, o.ROOT])
+        yield f"# Its informal proof, `{inference.id}`\n\n{fenced(inference.argument)}"
+        for id in state.computations[inference.id]:
+            yield f"# Computation [@{id}]\n\n{computation_text(state, state.the(o.Computation, id), texts)}"
+        near = [f for c in (claim, *state.premises[inference.id]) if (f := reviewed_statement(state, c))]
+        names = {f.name: f for f in state.all(o.Formalization) if is_faithful(state, f.id)}
+        # Those that it needs, and a few more whose definitions it may share.
+        needed = reach(
+            [f.name for f in near] + [*names][-4:], lambda name: filter(names.__contains__, names[name].uses)
+        )
+        for f in (names[name] for name in needed):
+            uses = f" (uses {', '.join(f.uses)})" if f.uses else ""
+            yield f"# Reviewed statement `{f.name}`, of `{f.on}`{uses}\n\n{fenced(f.source, 'lean')}"
+        cited = [id for id in o.citations(inference.argument) if not state.get(o.Computation, id)]
+        yield from self._list("What the informal proof cites", self._objects(cited), 4_000, 1_500)
+        debts = [debt for f in state.on(claim, o.Formalization) for debt in state.owed.get(f.id, ())]
+        yield from self._list("Objections to earlier statements", self._objects(debts), 3_000, 1_500)
+        earlier = [n for n in self._notes([claim], "summary") if state.origin[n.id].role == "formalizer"]
+        yield from self._list("Earlier attempts", earlier, 2_000, 900)
 
     def _spending(self) -> str:
         state, frontier = self.state, self.frontier

@@ -18,6 +18,8 @@ def any_of(text: str) -> str:
 def text_of(item: o.Object) -> str | None:
     """The words by which an object is found."""
     match item:
+        case o.Note(kind="section" | "reading" | "origin"):
+            return None
         case o.Definition() | o.Debt() | o.Note() | o.Advice():
             return item.text
         case o.Claim():

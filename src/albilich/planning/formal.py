@@ -1,0 +1,47 @@
+"""What is owed in Lean."""
+
+from collections.abc import Iterator
+
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import is_faithful, status_of, withdrawn
+from albilich.planning.history import history_of
+from albilich.planning.obligations import Obligation
+from albilich.planning.settings import settings_of
+
+TRIES = 3
+
+
+def reviewed_statement(state: State, claim: str) -> o.Formalization | None:
+    return next((f for f in state.on(claim, o.Formalization) if is_faithful(state, f.id)), None)
+
+
+def to_formalize(state: State) -> list[o.Inference]:
+    """The proofs under what the user asked for, premises first."""
+    status, asked = status_of(state), settings_of(state).formalize
+    spine = verdict_of(state).spine * (o.ROOT in asked) + status.spine(
+        *filter(status.proof.__contains__, asked)
+    )
+    return [i for id in dict.fromkeys(spine) if not (i := state.the(o.Inference, id)).refutes]
+
+
+def formal_work(state: State) -> Iterator[Obligation]:
+    if not settings_of(state).formalize:
+        return
+    unready: set[str] = set()
+    for inference in to_formalize(state):
+        claim = inference.claim
+        statements = [f for f in state.on(claim, o.Formalization) if not withdrawn(state, f.id)]
+        certificates = [c for f in statements for c in state.on(f.id, o.Certificate)]
+        proved = any(not any(withdrawn(state, id) for id in c.premises) for c in certificates)
+        # Asking again earns new tries.
+        since = max(state.born[s.id] for s in state.all(o.Setting) if "formalize" in s.values)
+        tries = sum(revision > since for revision in history_of(state).done["formalize", claim])
+        if statements and not reviewed_statement(state, claim):
+            unready.add(claim)
+        elif not proved and tries < TRIES:
+            if unready.isdisjoint(state.premises[inference.id]):
+                yield Obligation("formalize", "formalizer", claim, claim)
+            if not statements:
+                unready.add(claim)
