@@ -43,23 +43,31 @@ function fit(least) {
 
 export const nodeOf = (id) => canvas()?.querySelector(`[href="#${CSS.escape(id)}"]`);
 
+const inSight = ([dx, dy]) =>
+  Math.abs(dx) < canvas().clientWidth / 2 - 60 * scale && Math.abs(dy) < canvas().clientHeight / 2 - 10;
+
 export function reveal(node) {
-  if (!node) return;
-  const [dx, dy] = offset(node), { clientWidth, clientHeight } = canvas();
-  if (Math.abs(dx) < clientWidth / 2 - 60 * scale && Math.abs(dy) < clientHeight / 2 - 10) return;
+  if (!node || inSight(offset(node))) return;
   moved = true;
-  pan(-dx, -dy);
+  pan(...offset(node).map((distance) => -distance));
 }
 
 export function release() {
   moved = false;
 }
 
-// Runs `redraw`, and keeps the node nearest to the middle where it was.
+// The node that the reader is looking at: the chosen one if it is in sight, or else the most central.
+function watched() {
+  const chosen = canvas().querySelector(".chosen");
+  if (chosen && inSight(offset(chosen))) return chosen;
+  const distances = [...canvas().querySelectorAll(".node")].map((node) => [Math.hypot(...offset(node)), node]);
+  return distances.sort((a, b) => a[0] - b[0])[0][1];
+}
+
+// Runs `redraw`, and keeps that node where it was.
 export function steady(redraw) {
-  const nodes = moved && canvas() ? [...canvas().querySelectorAll(".node")] : [];
-  const places = nodes.map((node) => [node.hash.slice(1), offset(node)]);
-  const [id, before] = places.sort((a, b) => Math.hypot(...a[1]) - Math.hypot(...b[1]))[0] ?? [];
+  const anchor = moved && canvas() ? watched() : null;
+  const [id, before] = anchor ? [anchor.hash.slice(1), offset(anchor)] : [];
   redraw();
   if (!canvas()) return;
   if (!moved) return fit(LEGIBLE);
