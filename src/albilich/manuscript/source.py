@@ -1,0 +1,118 @@
+"""A paper as one text, which remembers the file and the line of each of its parts."""
+
+import os
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from pathlib import Path
+
+from albilich.errors import AlbilichError
+from albilich.literature import tex
+from albilich.literature.documents import _bytes, read_text
+from albilich.manuscript.records import Span
+
+MAX_CHARACTERS = 5_000_000
+
+# No text file holds these control characters, so they can carry places through the expansion of inputs.
+_MARK = re.compile("\x01(?P<file>[^\x01-\x03]*)\x02|\x04(?P<line>[0-9]+)\x02|\x03")
+_BLANKS, _BITS = str.maketrans("01", " \t"), str.maketrans(" \t", "01")
+
+
+def line_mark(line: int) -> str:
+    """Says that the text which follows is on this line."""
+    return f"\x04{line}\x02"
+
+
+def in_file(name: str, text: str) -> str:
+    """Says that this text is a file's."""
+    return f"\x01{name}\x02{text}\x03"
+
+
+class Source:
+    """Made from a text with the marks of `in_file` and `line_mark`, which it takes out."""
+
+    def __init__(self, name: str, marked: str) -> None:
+        self.name = name
+        self._starts: list[int] = []
+        self._places: list[tuple[str, int]] = []
+        parts, stack, file, line, length, position = [], [], name, 1, 0, 0
+        for mark in (*_MARK.finditer(marked), None):
+            parts.append(part := marked[position : mark and mark.start()])
+            self._starts.append(length)
+            self._places.append((file, line))
+            if mark is None:
+                break
+            length, line, position = length + len(part), line + part.count("\n"), mark.end()
+            if mark["file"] is not None:
+                stack.append((file, line))
+                file, line = mark["file"], 1
+            elif mark["line"]:
+                line = int(mark["line"])
+            elif stack:
+                file, line = stack.pop()
+        self.text = "".join(parts)
+        check_size(name, self.text)
+        self._line_ends = [match.start() for match in re.finditer("\n", self.text)]
+
+    def span(self, start: int, end: int) -> Span:
+        """The text between two offsets, without the white space around it."""
+        text = self.text[start:end]
+        start += len(text) - len(text.lstrip())
+        part = bisect_right(self._starts, start) - 1
+        file, line = self._places[part]
+        line += bisect_left(self._line_ends, start) - bisect_left(self._line_ends, self._starts[part])
+        return Span(text.strip(), file, line)
+
+    def where(self, offset: int) -> str:
+        span = self.span(offset, offset)
+        return f"{span.file}, line {span.line}"
+
+    def by_file(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """A stretch of the text, cut wherever it passes from one file to another."""
+        for part in range(bisect_right(self._starts, start), bisect_left(self._starts, end)):
+            if self._places[part][0] != self._places[part - 1][0]:
+                yield start, (start := self._starts[part])
+        yield start, end
+
+
+def check_size(name: str, text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise AlbilichError(f"{name} has more than {MAX_CHARACTERS:,} characters. Give one part at a time.")
+
+
+def uncommented(name: str, text: str) -> str:
+    """A TeX file without its comments, and with a mark wherever they took lines away."""
+    check_size(name, text)
+    lines = text.split("\n")
+    width = len(lines).bit_length()
+    # Each line carries its number as an indent of spaces and tabs, to which the comment rules are blind.
+    indented = (f"{number:0{width}b}".translate(_BLANKS) + line for number, line in enumerate(lines, 1))
+    kept, expected = [], 1
+    for line in tex.uncomment("\n".join(indented)).split("\n"):
+        number = int(line[:width].translate(_BITS), 2) if line else expected
+        # Inputs are uncommented again. A mark hides the file's end, where that would cut off the last mark.
+        marked = number != expected or line.lstrip().startswith(("\\end{document}", "\\endinput"))
+        kept.append(line_mark(number) * marked + line[width:].removesuffix("\\endinput"))
+        expected = number + 1
+    return in_file(name, "\n".join(kept))
+
+
+class Folder:
+    """The files beside a paper. Somebody else's paper must not pull the user's other files into a run."""
+
+    def __init__(self, root: Path) -> None:
+        self._path = Path(os.path.realpath(root.parent))
+
+    def read(self, name: str) -> str | None:
+        target = Path(os.path.realpath(self._path / name))
+        inside = target.is_relative_to(self._path) and os.path.isfile(target)  # noqa: PTH113 (never raises)
+        return read_text(_bytes(target, name), name) if inside else None
+
+    def flatten(self, name: str, text: str) -> Source:
+        """The root file, with its inputs in place."""
+
+        def load(path: str) -> str | None:
+            found = self.read(path)
+            return None if found is None else uncommented(path, found)
+
+        return Source(name, tex.Paper(name, uncommented(name, text), load).text)
