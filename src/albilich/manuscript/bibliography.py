@@ -11,13 +11,17 @@ _SHOWN = "author editor title journal journaltitle booktitle publisher volume ye
 def bibtex(text: str, wanted: set[str]) -> dict[str, str]:
     """Only the wanted entries, as authors often keep one file for all their papers."""
     parts = _ENTRY.split(text)
-    return {key: _line(body) for key, body in zip(parts[1::2], parts[2::2], strict=True) if key in wanted}
+    return {
+        key: entry_line(body) for key, body in zip(parts[1::2], parts[2::2], strict=True) if key in wanted
+    }
 
 
-def _line(body: str) -> str:
-    tokens, fields = Tokens(body), {}
+def entry_line(body: str) -> str:
+    """From the fields of a BibTeX entry, or of an amsrefs entry, which may repeat a field."""
+    tokens = Tokens(body)
+    fields: dict[str, list[str]] = {}
     while name := tokens.match(r"[\s,]*[\w-]+\s*=\s*"):
         value = tokens.group() or tokens.match(r'"(?:\\.|[^"\\])*"|[^,}\n]*') or ""
-        fields[name.strip(" \t\n,=").lower()] = " ".join(value.strip('"').split())
+        fields.setdefault(name.strip(" \t\n,=").lower(), []).append(" ".join(value.strip('"').split()))
         tokens.match(r"[^,]*")
-    return ", ".join(fields[name] for name in _SHOWN.split() if fields.get(name))
+    return ", ".join(" and ".join(fields[name]) for name in _SHOWN.split() if fields.get(name))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from albilich.errors import AlbilichError
 from albilich.manuscript.declarations import Declarations, Macro
@@ -16,14 +17,15 @@ LEVELS = {"part": 0, "chapter": 1, "section": 2, "subsection": 3, "subsubsection
 REFERENCE = re.compile(r"(?:eq|auto|Auto|[cCvV]|labelc|name|th|zc|sub)?ref|[cC]refrange|hyperref|uses")
 CITATION = re.compile(r"(?:[pP]aren|[tT]ext|[aA]uto|foot)?[cC]ite(?:[tp]|al[tp]|s)?")
 INPUT = re.compile(r"input|include|subfile|(?:sub)?import")
-_OTHERS = re.compile(r"begin|end|label|proves|bibitem|bibliography|addbibresource|usepackage|qed|[\[\]]")
+_OTHERS = re.compile(r"begin|end|label|proves|bib|bibitem|bibliography|addbibresource|usepackage|qed|[\[\]]")
 _FONTS = re.compile(r"text(?:bf|it|sc|sl)|emph|paragraph|bf|it|sc|em|bfseries|itshape|scshape")
-_RUN_IN = rf"(?i)\{{?\s*{PROOF}(?:\s+of\b(?:[^{{}}]|\{{[^{{}}]*\}}){{0,200}})?[.:\s]*\}}[.:]?"
+_RUN_IN = rf"\{{?\s*(?=[A-Z])(?i:{PROOF})(?:\s+of\b(?:[^{{}}]|\{{[^{{}}]*\}}){{0,200}})?[.:\s]*\}}[.:]?"
 _VERBATIM = re.compile(r"[vV]erbatim\*?|lstlisting|minted|filecontents\*?")
 _PROOF = re.compile(rf"(?i){PROOF}(?:of|sketch)?\*?|pr?f\*?|IEEEproof|sketch")
 _NAME = re.compile(r"\\([a-zA-Z]+|[\[\]])")
 
 
+@lru_cache(4096)
 def _known(name: str) -> bool:
     return name in LEVELS or any(each.fullmatch(name) for each in (REFERENCE, CITATION, INPUT, _OTHERS))
 
@@ -58,14 +60,16 @@ class Commands:
 
     def _unknown(self, name: str) -> str | None:
         tokens, declarations = self.tokens, self.declarations
+        if name in ("endproof", "endpf", "eop", "QED"):
+            return "qed"
         if name in declarations.macros:
             if self._hides_structure(name):
                 self._expand(declarations.macros[name].call(tokens))
         elif name == "verb":
             tokens.match(r"\*?([^a-zA-Z\s]).*?\1")
-        elif name in ("proof", "endproof"):
-            self.heading = (name == "proof" and tokens.option()) or ""
-            return "run-in" if name == "proof" else "qed"
+        elif name == "proof":
+            self.heading = tokens.option() or ""
+            return "run-in"
         elif _FONTS.fullmatch(name) and (heading := tokens.match(_RUN_IN)):
             self.heading = heading
             return "run-in"

@@ -10,6 +10,9 @@ from albilich.manuscript.numbering import Counters
 from albilich.manuscript.records import Kind
 from albilich.manuscript.tokens import Tokens
 
+_MACRO = re.compile(r"(?:new|renew|provide)command|[egx]?def|DeclareRobustCommand|\w+DocumentCommand")
+_ENVIRONMENT = re.compile(r"(?:re)?newenvironment|\w+DocumentEnvironment")
+
 
 class Macro(Struct, frozen=True):
     body: str
@@ -63,9 +66,7 @@ class Declarations:
 
     def macro(self, command: str, tokens: Tokens) -> bool:
         """Reads a macro's definition, if this command starts one."""
-        if re.fullmatch(
-            r"(?:new|renew|provide)command|[egx]?def|DeclareRobustCommand|\w+DocumentCommand", command
-        ):
+        if _MACRO.fullmatch(command):
             tokens.star()
             name, signature = tokens.argument().strip()[1:], _signature(command, tokens)
             macro = Macro(tokens.argument(), *signature)
@@ -86,7 +87,7 @@ class Declarations:
 
     def other(self, command: str, tokens: Tokens) -> bool:
         """Reads a declaration of an environment or a counter, if this command starts one."""
-        if re.fullmatch(r"(?:re)?newenvironment|\w+DocumentEnvironment", command):
+        if _ENVIRONMENT.fullmatch(command):
             tokens.star()
             name, signature = tokens.argument().strip(), _signature(command, tokens)
             self.environments[name] = Macro(tokens.argument(), *signature, tokens.argument())

@@ -82,15 +82,17 @@ class Environments:
             entry.block.inner_end, entry.block.end = start, end
         elif isinstance(entry.block, Statement):
             self._outline.hidden.append(Block(start, start, end, end))
-        if entry.name == "thebibliography":
+        if entry.name in ("thebibliography", "bibdiv"):
             self._outline.hidden.append(entry.block)
 
-    def close(self, name: str, start: int, end: int) -> None:
+    def close(self, name: str, start: int, end: int) -> Block | None:
         if not any(each.name == name for each in self._stack):
-            return
+            return None
         while self._stack[-1].name != name:
             self._unclosed(start)
+        block = self._stack[-1].block
         self._pop(start, end)
+        return block
 
     def end_run_in(self, start: int, end: int) -> None:
         if self._stack and self._stack[-1].name == _RUN_IN:

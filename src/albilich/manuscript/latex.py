@@ -6,7 +6,7 @@ from collections.abc import Callable
 from albilich.errors import AlbilichError
 from albilich.literature import tex
 from albilich.manuscript.attach import subject
-from albilich.manuscript.bibliography import bibtex
+from albilich.manuscript.bibliography import bibtex, entry_line
 from albilich.manuscript.commands import CITATION, INPUT, LEVELS, REFERENCE, Commands
 from albilich.manuscript.declarations import Declarations, Macro
 from albilich.manuscript.environments import Environments
@@ -45,7 +45,7 @@ class _Reader:
     def read(self) -> Outline:
         handlers: dict[str, Callable[[], object]] = {
             "begin": self.begin,
-            "end": lambda: self.open.close(self.commands.environment, self.tokens.start, self.tokens.end),
+            "end": self.end,
             "[": lambda: self.open.enter("displaymath", self.tokens.start, self.tokens.end),
             "]": lambda: self.open.close("displaymath", self.tokens.start, self.tokens.end),
             "run-in": lambda: self.proof(run_in=True),
@@ -53,6 +53,7 @@ class _Reader:
             "label": self.label,
             "proves": self.proves,
             "bibitem": self.bibitem,
+            "bib": self.bib,
             "bibliography": lambda: self.databases.extend(_keys(self.tokens.group())),
             "addbibresource": lambda: self.databases.extend(self.names()),
             "usepackage": self.packages,
@@ -98,6 +99,13 @@ class _Reader:
             if name == "appendices":
                 self.declarations.counters.read("appendix", tokens)
             self.open.enter(name, tokens.start, tokens.end)
+
+    def end(self) -> None:
+        name = self.commands.environment
+        if block := self.open.close(name, self.tokens.start, self.tokens.end):
+            self.declarations.counters.equations(
+                name, self.outline.source.text[block.inner_start : block.inner_end]
+            )
 
     def statement(self, environment: str, name: str, note: str | None) -> None:
         theorem, counters = self.declarations.theorem(name), self.declarations.counters
@@ -157,6 +165,11 @@ class _Reader:
 
     def bibitem(self) -> None:
         self.entries += [Mention(key, self.tokens.start, self.tokens.end) for key in self.names()[:1]]
+
+    def bib(self) -> None:
+        key, _, fields = self.tokens.group(), self.tokens.group(), self.tokens.group()
+        if key and fields:
+            self.outline.bibliography[key.strip()] = entry_line(fields)
 
     def packages(self) -> None:
         """Authors often keep their macros and their kinds of theorem in a package beside the paper."""

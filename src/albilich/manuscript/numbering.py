@@ -7,6 +7,7 @@ from albilich.manuscript.tokens import Tokens
 
 _MAX_DEPTH = 6
 _FIELD = re.compile(r"\\the([a-zA-Z]+)\s*|\\(arabic|[aA]lph|[rR]oman)\s*\{([^{}]*)\}")
+_INNER = re.compile(r"(?s)\\begin\{([^{}]*)\}.{0,5000}?\\end\{\1\}|\\substack\{(?:[^{}]|\{[^{}]*\})*\}")
 _TENS = ("", "X", "XX", "XXX")
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
@@ -50,6 +51,16 @@ class Counters:
             level = {child for child, parent in self._parents.items() if parent in level and child != name}
             for child in level:
                 self._values[child] = 0
+
+    def equations(self, environment: str, body: str) -> None:
+        """Counts a display's numbered rows, as many papers number results and equations together."""
+        if environment in ("align", "alignat", "flalign", "gather", "eqnarray"):
+            rows = _INNER.sub("", body).split("\\\\")
+        else:
+            rows = [body] if environment in ("equation", "multline") else []
+        for row in rows:
+            if not re.search(r"\\(?:notag|nonumber|tag)\b", row):
+                self.step("equation")
 
     def number(self, name: str) -> str:
         """Empty if the paper writes it in a way that we cannot follow."""

@@ -9,6 +9,7 @@ from albilich.literature.documents import Document
 from albilich.literature.pages import PDF_PAGE_END, cuts
 from albilich.manuscript.assemble import MAX_SECTION, Sections, assemble
 from albilich.manuscript.latex import Load, outline_tex
+from albilich.manuscript.markdown import outline_markdown
 from albilich.manuscript.records import Manuscript, Span
 from albilich.manuscript.source import Folder, Source, check_size
 
@@ -21,6 +22,10 @@ def read_manuscript(path: Path) -> Manuscript:
     if suffix in (".tex", ".ltx", ".latex"):
         folder = Folder(path)
         return _tex(folder.flatten(name, documents.read_text(data, name)), folder.read, Path(name).stem)
+    if suffix in (".md", ".markdown"):
+        outline = outline_markdown(name, documents.read_text(data, name))
+        outline.title = outline.title or Path(name).stem
+        return assemble(outline, 'Start each with a heading or a bold name, such as "**Lemma 2.**".')
     raise AlbilichError(f"{name} is in no format for a paper. Give a .tex, .md or .pdf file.")
 
 

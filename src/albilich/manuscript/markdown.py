@@ -1,0 +1,147 @@
+"""The outline of a Markdown paper. Little here is closed explicitly: a block ends where the next begins."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from albilich.errors import AlbilichError
+from albilich.manuscript.attach import announces_proof
+from albilich.manuscript.markers import FENCED, RUN_IN, Aside, Fence, Marker, Rule, markers
+from albilich.manuscript.mentions import DISPLAY, find_mentions
+from albilich.manuscript.outline import Argument, Block, Heading, Outline, Statement
+from albilich.manuscript.source import Source, check_size, line_mark
+
+_COMMENT = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]+`|(?P<drop><!--.*?(?:-->|\Z))")
+_FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w-]+:)(.*?)\n(?:---|\.\.\.)[ \t]*\n")
+_QED = re.compile(
+    r"(?m)(?:[∎□■◻▢]|\bQ\.?E\.?D\b|\\qed\b|\$\s*(?:\\hfill\s*)?\\(?:(?:black)?square|Box|qed)\s*\$)[.*_ \t]*$"
+)
+_STEP = re.compile(r"(?i)(?:step|case|part)\b")
+_MACRO = re.compile(r"(?m)^[ \t$]*(\\(?:(?:re)?newcommand|DeclareMathOperator|def\\).*\})[ \t$]*$")
+
+
+class _End(Block):
+    """The sign that ends a proof."""
+
+
+def _source(name: str, text: str) -> Source:
+    check_size(name, text)
+    line, position = 1, 0
+
+    def dropped(match: re.Match[str]) -> str:
+        nonlocal line, position
+        line, position = line + text.count("\n", position, match.end()), match.end()
+        return line_mark(line) if match["drop"] else match[0]
+
+    return Source(name, _COMMENT.sub(dropped, text))
+
+
+class _Reader:
+    def __init__(self, outline: Outline, asides: set[Block]) -> None:
+        self.outline, self.asides = outline, asides
+        self.open: Statement | Argument | None = None
+        self.level = RUN_IN
+        self.inner = 0  # the divs, or else the proofs of claims, that are open inside it
+        self.claims: list[Statement] = []  # inside proofs
+        self.of_claim = self.claimed = False
+
+    def close(self, start: int, end: int) -> None:
+        if self.open:
+            self.open.inner_end, self.open.end, self.open, self.inner = start, end, None, 0
+
+    def start(self, block: Statement | Argument, level: int) -> None:
+        self.close(block.start, block.start)
+        self.outline.blocks.append(block)
+        self.open, self.level, self.claimed = block, level, False
+        if isinstance(block, Statement):
+            self.of_claim = block.heading == "Claim"
+
+    def in_div(self, block: Block, level: int) -> None:
+        if isinstance(block, Fence) and not self.inner:
+            self.close(block.start, block.inner_start)
+        elif level == FENCED:
+            self.inner += -1 if isinstance(block, Fence) else 1
+        elif isinstance(block, Heading) and isinstance(self.open, Statement) and not self.open.note:
+            self.open.note = block.title
+        if isinstance(block, Statement):
+            self.claims.append(block)
+
+    def stays_in_proof(self, block: Block, level: int) -> bool:
+        if isinstance(block, Statement) and block.heading == "Claim" and not self.of_claim:
+            self.claims.append(block)
+            self.claimed = True
+            return True
+        if isinstance(block, Argument) and self.claimed:
+            self.claimed, self.inner = False, 1
+            return True
+        if isinstance(block, Heading):
+            return level > self.level or bool(_STEP.match(block.title))
+        # The break or the quotation's end may be inside the proof, whose own end is marked in other ways.
+        return isinstance(block, Rule) or block in self.asides
+
+    def take(self, block: Block, level: int) -> None:
+        if self.open and self.level == FENCED:
+            self.in_div(block, level)
+        elif isinstance(block, _End):
+            if self.inner:
+                self.inner = 0
+            elif isinstance(self.open, Argument):
+                self.close(block.inner_start, block.inner_start)
+        elif isinstance(self.open, Argument) and self.stays_in_proof(block, level):
+            return
+        elif isinstance(block, Statement | Argument):
+            self.start(block, level)
+        elif not isinstance(block, Aside | Fence):
+            self.close(block.start, block.start)
+            if isinstance(block, Heading):
+                self.outline.blocks.append(block)
+
+
+def _sections_of_proof(found: list[Marker]) -> Iterator[Marker]:
+    """A heading "Proof of Theorem 1" that has statements or a proof under it heads a section."""
+    named = [(block, level) for block, level in found if isinstance(block, Statement | Argument | Heading)]
+    following: dict[Block, Marker] = {block: after for (block, _), after in pairwise(named)}
+    for block, level in found:
+        after, below = following.get(block, (None, 0))
+        parts = isinstance(after, Argument) or (isinstance(after, Statement) and after.heading != "Claim")
+        if isinstance(block, Argument) and announces_proof(block.heading) and parts and 0 < level < below:
+            end = block.inner_start
+            yield Heading(block.start, end, end, end, block.heading, level, level <= 2), level
+        else:
+            yield block, level
+
+
+def _asides(found: list[Marker]) -> Iterator[Block]:
+    """The statements after which a proof ends before another begins. They interrupt it, if it is open."""
+    ends = False
+    for block, _ in reversed(found):
+        if isinstance(block, Argument | Heading | _End):
+            ends = isinstance(block, _End)
+        elif isinstance(block, Statement) and block.kind == "result" and block.number:
+            ends = False  # A numbered result that needs no proof may bear the sign itself.
+        elif isinstance(block, Statement) and ends:
+            yield block
+
+
+def outline_markdown(name: str, text: str) -> Outline:
+    source = _source(name, text)
+    text = source.text
+    front = _FRONT_MATTER.match(text)
+    start = front.end() if front else 0
+    title = re.search(r"(?m)^title:(.*)", text[:start]) or re.search(r"(?m)^# (.*)", text)
+    outline = Outline(source, title[1].strip(" \"'") if title else "", start=start, end=len(text))
+    outline.macros = "\n".join(_MACRO.findall(text))
+    masked = re.sub(r"[^\n]", " ", text[:start]) + DISPLAY.sub(
+        lambda match: re.sub(r"[^\s>]", "x", match[0]), text[start:]
+    )
+    found = list(_sections_of_proof(list(markers(text, masked))))
+    found += [(_End(match.start(), match.end()), RUN_IN) for match in _QED.finditer(text)]
+    found.sort(key=lambda marker: marker[0].start)
+    reader = _Reader(outline, set(_asides(found)))
+    for block, level in found:
+        reader.take(block, level)
+    if reader.open and reader.level == FENCED:
+        raise AlbilichError(f"{source.where(reader.open.start)}: this div has no closing line of colons.")
+    reader.close(len(text), len(text))
+    find_mentions(outline, reader.claims)
+    return outline

@@ -1,0 +1,133 @@
+"""The lines of a Markdown paper at which something starts or ends."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+
+from albilich.manuscript.kinds import PROOF, usual
+from albilich.manuscript.outline import Argument, Block, Heading, Statement
+
+NUMBER = r"(?:[A-Z][0-9]*|[0-9]+)(?:\.[0-9]+)*[a-z]?(?!\w)'?"
+
+# An indented line is far more often a formula than code.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["code", "reference", "inline"])
+_TITLE = re.compile(
+    rf"(?P<heading>(?:(?:Main|Key|Standing) )?(?P<word>[^\W\d]+))(?:\s+(?P<number>{NUMBER}))?"
+    r"(?:[.:]?\s*\((?P<note>.*)\)|\s*[.:\u2013\u2014-]\s+(?P<rest>.+?))?[.:]?"
+)
+_RUN_IN = re.compile(
+    r"[ \t>]*(?:[-*+] +)?(?P<stars>\*{1,3}|_{1,3})(?P<title>[^\W_].{0,300}?)(?P=stars)"
+    r"(?:\s*[*_]{0,2}(?P<note>\((?:[^()]|\([^()]*\)){1,300}\))[*_]{0,2})?(?P<stop>[*_]{0,2}[.:][*_]{0,2})?"
+)
+_BARE_PROOF = re.compile(rf"[ \t>]*(?=[A-Z])(?i:{PROOF})[.:]")
+_PROOF = re.compile(rf"(?i)(?:(?:first|second|another|alternative|sketch of(?: the)?) )?{PROOF}\b")
+_IDENTIFIER = re.compile(r"\{[^{}]*?#([\w:.-]+)[^{}]*\}")
+_FENCE = re.compile(r":{3,}\s*(?P<attributes>.*?)[\s:]*")
+_NAME = re.compile(r"""(?:name|title)=["']([^"']*)""")
+
+
+class Rule(Block):
+    """A thematic break, or the end of a quoted block."""
+
+
+class Fence(Block):
+    """The line that closes a fenced div."""
+
+
+class Aside(Block):
+    """The line that opens a fenced div which is neither a statement nor a proof."""
+
+
+# A block, and its level: that of a heading, or one of these.
+FENCED, RUN_IN = 0, 7
+Marker = tuple[Block, int]
+
+
+def label_of(word: str, number: str) -> str:
+    return f"{word}-{number}".lower()
+
+
+def _titled(title: str, start: int, end: int) -> Statement | Argument | None:
+    title = title.strip("*_ ")
+    if _PROOF.match(title):
+        return Argument(start, end, heading=title)
+    match = _TITLE.fullmatch(title.replace("\xa0", " "))
+    if not match or not (found := usual(match["word"])):
+        return None
+    note = match["note"] or match["rest"] or ""
+    return Statement(
+        start, end, kind=found[0], heading=match["heading"], number=match["number"] or "", note=note
+    )
+
+
+def _div(attributes: str, start: int, end: int) -> Block:
+    if not attributes:
+        return Fence(start, end)
+    identifier, name = _IDENTIFIER.search(attributes), _NAME.search(attributes)
+    label, note = identifier and identifier[1], name[1] if name else ""
+    # Quarto gives the kind as the identifier's prefix.
+    for word in re.findall(r"(?:^|[{.#])(\w+)", _NAME.sub("", attributes)):
+        if _PROOF.match(word):
+            return Argument(start, end, heading=note)
+        if found := usual(word):
+            return Statement(start, end, kind=found[0], heading=found[1], note=note, label=label)
+    return Aside(start, end)
+
+
+def _heading(title: str, level: int, start: int, end: int) -> Block:
+    identifier = _IDENTIFIER.search(title)
+    title = _IDENTIFIER.sub("", title).strip()
+    block = _titled(title, start, end)
+    if isinstance(block, Statement):
+        block.label = identifier and identifier[1]
+        # "Definitions" and "Examples" head a section.
+        if block.number or not block.heading.endswith("s") or block.heading == "Hypothesis":
+            return block
+    elif block and not re.match(r"(?i)\w+s\b", title):
+        return block
+    return Heading(start, end, end, end, title, level, level <= 2)
+
+
+def _line(line: str, start: int) -> Marker | None:
+    if fence := _FENCE.fullmatch(line[:500].rstrip()):
+        return _div(fence["attributes"], start, start + len(line)), FENCED
+    if bare := _BARE_PROOF.match(line):
+        return Argument(start, start + bare.end()), RUN_IN
+    if not (match := _RUN_IN.match(line)):
+        return None
+    title, after = match["title"], line[match.end() :].lstrip()
+    # "**Lemma 2** shows that ..." is a sentence.
+    if not (match["stop"] or title.endswith((".", ":"))) and (after[:1].islower() or after[:1] in (",", ";")):
+        return None
+    block = _titled(f"{title} {match['note'] or ''}", start, start + match.end())
+    return (block, RUN_IN) if block and title[0].isupper() else None
+
+
+def markers(text: str, masked: str) -> Iterator[Marker]:
+    """`masked` is the text with its displayed formulas blotted out, as their lines may look like markup."""
+    lines = text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    starts[-1] -= 1
+    tokens = _MARKDOWN.parse(masked)
+    quote_end, in_quote = 0, False
+    for index, token in enumerate(tokens):
+        first, last = token.map or (0, 0)
+        if token.type == "blockquote_open" and not token.level:
+            quote_end, in_quote = starts[last], False
+        elif token.type == "blockquote_close" and not token.level and in_quote:
+            yield Rule(quote_end, quote_end), RUN_IN
+        elif token.type == "hr":
+            yield Rule(starts[first], starts[last]), RUN_IN
+        elif token.type == "heading_open":
+            level, in_quote = int(token.tag[1]), True
+            yield _heading(tokens[index + 1].content, level, starts[first], starts[last]), level
+        elif token.type == "paragraph_open":
+            for at in range(first, last):
+                marker = _line(lines[at], starts[at])
+                # A line that only continues a sentence starts nothing.
+                continues = at > first and re.search(r"(?:^|\s)[a-z]{2,},?\s*$", lines[at - 1][-40:])
+                if marker and not (continues and marker[1] == RUN_IN and isinstance(marker[0], Statement)):
+                    in_quote = True
+                    yield marker
