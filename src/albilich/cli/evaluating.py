@@ -16,7 +16,7 @@ import msgspec
 
 from albilich.cli.options import LIMITS, MACHINE, MODELS, STORED, Config, json_option, options
 from albilich.cli.output import say, say_json
-from albilich.cli.task import MAX_REPLY, _answer, _parse
+from albilich.cli.task import MAX_REPLY, answer, parse_json
 from albilich.errors import AlbilichError
 from albilich.planning.settings import parse_settings
 from albilich.roles.schema import schema_of
@@ -212,7 +212,7 @@ def verdict(out: Path, key: str, file: BinaryIO, worker: str) -> None:
     """Send the judge's reply in FILE, or - for standard input. Prints JSON, and exits 1 if it is refused."""
     from albilich.evals.grades import Grades
 
-    _answer(lambda: Grades(out).submit(key, _parse(file.read(MAX_REPLY + 1)), worker))
+    answer(lambda: Grades(out).submit(key, parse_json(file.read(MAX_REPLY + 1)), worker))
 
 
 @eval_.command("serve-verdict", hidden=True)

@@ -54,7 +54,7 @@ def next_(path: Path, worker: str, role: str | None, as_json: bool) -> None:
         say(_for_reading(path, found) if found else f"No task: {run.why_idle()}.")
 
 
-def _parse(data: bytes) -> Any:
+def parse_json(data: bytes) -> Any:
     if len(data) > MAX_REPLY:
         raise Rejected([f"it is over the limit of {MAX_REPLY:,} bytes"])
     try:
@@ -65,7 +65,7 @@ def _parse(data: bytes) -> Any:
         ) from error
 
 
-def _answer(attempt: Callable[[], dict[str, Any]]) -> None:
+def answer(attempt: Callable[[], dict[str, Any]]) -> None:
     try:
         click.echo(json.dumps(attempt(), ensure_ascii=False))
     except Rejected as refusal:
@@ -86,7 +86,7 @@ def call(path: Path, token: str, tool: str, arguments: str, as_json: bool) -> No
         if arguments == "-"
         else arguments.encode(errors="surrogateescape")
     )
-    _answer(lambda: open_run(path).call(token, tool, _parse(data)))
+    answer(lambda: open_run(path).call(token, tool, parse_json(data)))
 
 
 @task.command()
@@ -96,7 +96,7 @@ def call(path: Path, token: str, tool: str, arguments: str, as_json: bool) -> No
 @json_option
 def submit(path: Path, token: str, file: BinaryIO, as_json: bool) -> None:
     """Send the reply in FILE, or - for standard input. Prints JSON, and exits 1 if it is refused."""
-    _answer(lambda: open_run(path).submit(token, _parse(file.read(MAX_REPLY + 1))))
+    answer(lambda: open_run(path).submit(token, parse_json(file.read(MAX_REPLY + 1))))
 
 
 @task.command()
@@ -104,4 +104,4 @@ def submit(path: Path, token: str, file: BinaryIO, as_json: bool) -> None:
 @click.argument("token")
 def release(path: Path, token: str) -> None:
     """Give a task back, by its token or its id."""
-    _answer(lambda: open_run(path).release(token))
+    answer(lambda: open_run(path).release(token))

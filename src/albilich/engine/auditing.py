@@ -10,10 +10,11 @@ from albilich.engine.steering import setting
 from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR, PERSON
 from albilich.kernel.commit import Numbering
-from albilich.kernel.contents import MAX_TEXT
+from albilich.kernel.contents import MAX_TEXT, NUMBERED
 from albilich.kernel.events import Patch
 from albilich.kernel.state import State, wording
 from albilich.kernel.status import Status, reach, withdrawn
+from albilich.literature.quotation import MIN_SYMBOLS
 from albilich.manuscript.records import Item, Manuscript, Proof, Span
 from albilich.planning.audit import edition, unread
 from albilich.roles.reading import Paper, Submission, fingerprints, paper_of
@@ -51,8 +52,7 @@ class _Entry:
 
     def _id(self, key: str) -> str:
         stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", key).strip("-_.")[:70] or "item"
-        # The harness numbers its own objects in this form.
-        stem = re.sub(r"^root$|^([a-z]+)-(\d+)$", lambda m: f"{m[1]}.{m[2]}" if m[1] else "root.", stem)
+        stem += "." * bool(NUMBERED.fullmatch(stem))
         candidates = (stem if n == 1 else f"{stem}.v{n}" for n in count(1))
         return next(id for id in candidates if id not in self.state.objects and id not in self.new)
 
@@ -208,8 +208,9 @@ def submit_paper(store: Store, state: State, submission: Submission) -> None:
     """Inside `writing`: make this the version under audit."""
     manuscript, paper = submission.manuscript, Paper(submission, {})
     last = max((item.section for item in paper.audited()), default=len(manuscript.sections))
-    parts = {x.section for x in manuscript.items} | {
-        n for n, part in enumerate(manuscript.sections) if part.prose
+    parts = {item.section for item in manuscript.items}
+    parts |= {
+        n for n, part in enumerate(manuscript.sections) if any(len(x.text) >= MIN_SYMBOLS for x in part.prose)
     }
     wanted = dict.fromkeys(
         mark for n, mark in enumerate(fingerprints(manuscript)) if n in parts and n <= last

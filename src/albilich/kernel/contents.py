@@ -14,7 +14,7 @@ MAX_TEXT = 40_000
 """The most that one reviewer is asked to check: nothing in a review packet is ever cut."""
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
-_NUMBERED = re.compile(
+NUMBERED = re.compile(
     r"root|(inference|debt|review|integration|lapse|cas|result|rerun|quotation|note|exposition|advice"
     r"|steering|setting|formalization|certificate|place|task|given)-\d+"
 )
@@ -43,7 +43,7 @@ class Contents:
         chosen = isinstance(item, o.Definition | o.Claim | o.Route | o.Source) and self.patch.role != PERSON
         if not _ID.fullmatch(item.id):
             yield f"{item.id[:90]!r} is not an id: use up to 80 letters, digits, '-', '_' and '.'"
-        elif chosen and _NUMBERED.fullmatch(item.id):
+        elif chosen and NUMBERED.fullmatch(item.id):
             yield f"the id {item.id} is of a form that the harness keeps for itself"
         elif item.id in self.state.objects or self._again("id", item.id):
             yield f"the id {item.id} is taken: cite that object as it is, or choose another id"

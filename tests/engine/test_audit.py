@@ -1,0 +1,219 @@
+"""Auditing a paper, with scripted readers and reviewers."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from bench import approval, proof, refutation, rejection
+from program import albilich, as_json
+
+from albilich import Rejected, Run
+from albilich.engine.check import check
+from albilich.engine.replay import Replay, export
+from albilich.kernel import objects as o
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+STANDING = r"Throughout, $p$ is an odd prime and $\F$ is the field with $p$ elements."
+READING = {
+    "contexts": [{"quote": STANDING.replace(" ", "\n"), "onwards": True}],
+    "results": [{"key": "lem:large", "needs": ["def:sumset"]}],
+}
+
+
+class Audit:
+    def __init__(self, folder, name="sumsets.tex"):
+        self.paper, self.workers = Path(shutil.copy(EXAMPLES / name, folder / "paper.tex")), 0
+
+    def start(self, *flags):
+        albilich("audit", self.paper, "--outside", "--no-cas", *flags)
+        self.run = Run.open(self.paper.with_suffix(".albilich"))
+        return self
+
+    def edit(self, old, new):
+        assert old in self.paper.read_text()
+        self.paper.write_text(self.paper.read_text().replace(old, new))
+        return self.start()
+
+    def take(self):
+        self.workers += 1
+        return self.run.next_task(f"worker-{self.workers}")
+
+    def work(self, replies={}):  # noqa: B006
+        """`replies` has, by role and claim, those that are not approvals."""
+        done = []
+        while task := self.take():
+            reading = READING if task.role == "reader" and "Throughout" in task.packet else {}
+            self.run.submit(task.token, replies.get((task.role, task.claim), approval(task) | reading))
+            done.append(task)
+        check(self.run)
+        assert self.run.status()["stop_reason"] == "reviewed"
+        return done
+
+    def standings(self):
+        return {standing["key"]: standing for standing in self.run.status()["audit"]}
+
+    def verdicts(self):
+        return {key: s["verdict"] for key, s in self.standings().items() if s["verdict"] != "verified"}
+
+
+@pytest.fixture
+def audit(tmp_path):
+    return Audit(tmp_path).start()
+
+
+def test_the_paper_enters_word_for_word_with_its_context_and_places(audit):
+    tasks = audit.work()
+    assert [task.role for task in tasks] == ["reader"] * 2 + ["strict_verifier"] * 18
+    large, basis = (next(t for t in tasks if t.claim == id) for id in ("lem-large", "thm-basis"))
+    for text in (
+        "the sets $A$ and $x - B$ are too large to be disjoint",
+        STANDING,
+        "sum of $k$ copies",
+        r"\mathbb{F}_p",
+    ):
+        assert text in large.packet
+    assert (STANDING in basis.packet, "This run is an audit" in basis.instructions) == (True, True)
+    assert audit.verdicts() == {"thm:cd": "quoted", "lem:growth": "conditional", "thm:basis": "conditional"}
+    lines = audit.paper.read_text().split("\n")
+    assert "lem:count" in "".join(lines[audit.standings()["lem:count"]["line"] - 2 :][:2])
+    assert "paper.tex:" in albilich("show", audit.run.store.path, "lem-count").stdout
+
+
+def test_a_reader_can_only_quote(audit):
+    task = audit.take()
+    for reply, reason in (
+        ({"contexts": [{"quote": "Throughout, $p$ is a prime greater than 3."}]}, "not in the prose"),
+        ({"results": [{"key": "lem:count", "needs": ["lem:ghost"]}]}, "has no lem:ghost"),
+        ({"results": [{"key": "thm:basis"}]}, "not in your part"),
+        ({"claims": []}, "unknown field"),
+    ):
+        with pytest.raises(Rejected, match=reason):
+            audit.run.submit(task.token, {"summary": "Read."} | reply)
+
+
+def test_findings_have_their_place_severity_and_dependents(tmp_path):
+    audit = Audit(tmp_path, "sumsets-flawed.tex").start()
+    wrong = {"kind": "error", "where": "Apply Lemma", "problem": "Not if a = 0."}
+    typo = {"kind": "minor", "where": "nowhere", "problem": "A typo."}
+    tasks = audit.work(
+        {
+            ("strict_verifier", "thm-two"): rejection() | {"findings": [wrong, typo]},
+            ("strict_verifier", "lem-integers"): rejection(),
+            ("strict_verifier", "lem-sum"): rejection(kind="error"),
+            ("adversary", "lem-sum"): {"summary": "Take p = 5.", "inferences": [refutation("lem-sum")]},
+        }
+    )
+    assert {task.claim for task in tasks if task.role == "adversary"} == {
+        "thm-two",
+        "lem-integers",
+        "lem-sum",
+    }
+    assert audit.verdicts() == {
+        "thm:two": "error", "cor:isotropic": "blocked", "lem:sum": "false", "lem:integers": "gap",
+        "thm:cd": "quoted", "lem:growth": "circular", "thm:basis": "circular",
+    }  # fmt: skip
+    two = audit.standings()["thm:two"]
+    assert ([f["severity"] for f in two["findings"]], list(two["dependents"])) == (
+        ["error", "remark"],
+        ["cor:isotropic"],
+    )
+    assert "Apply Lemma" in audit.paper.read_text().split("\n")[two["findings"][0]["line"] - 1]
+
+
+def test_a_mended_proof_is_kept_apart_from_the_authors(tmp_path):
+    audit = Audit(tmp_path).start()
+    audit.work({("strict_verifier", "lem-count"): rejection()})
+    mended = {"summary": "Mended.", "inferences": [proof("lem-count")]}
+    tasks = audit.start("--repair").work({("researcher", "lem-count"): mended})
+    assert [task.role for task in tasks] == ["researcher", "strict_verifier", "strict_verifier"]
+    assert "This run is an audit" not in tasks[1].instructions
+    count = audit.standings()["lem:count"]
+    assert (count["verdict"], len(count["proposals"]), audit.verdicts()["thm:two"]) == ("gap", 1, "blocked")
+
+
+def test_a_changed_proof_costs_its_own_reviews_and_no_others(audit):
+    audit.work()
+    before = audit.verdicts()
+    assert audit.start().work() == []
+    for old, new in (("too large", "far too large"), ("far too large", "too large")):
+        audit.edit(old, new)
+        assert audit.verdicts()["lem:large"] == "unchecked"
+        assert [task.claim for task in audit.work()] == ["lem-large"] * 2
+        assert audit.verdicts() == before
+
+
+def test_a_changed_statement_costs_the_reviews_of_what_cites_it(audit, tmp_path):
+    audit.work()
+    tasks = audit.edit("|A| + |B| > p", r"|A| + |B| \ge p + 1").work()
+    assert sorted(task.claim for task in tasks) == ["lem-large.v2"] * 2 + ["thm-two"] * 2
+    assert "lem:large" not in audit.verdicts()
+    (recording := tmp_path / "recording.json").write_bytes(export(audit.run))
+    list((replay := Replay(recording, tmp_path / "replay.albilich")).play())
+    assert replay.run.status()["audit"] == audit.run.status()["audit"]
+
+
+def test_an_old_objection_is_put_to_the_reviewer_of_the_new_proof(audit):
+    audit.work({("strict_verifier", "lem-large"): rejection("Why are they not disjoint?")})
+    assert "Why are they not disjoint?" in audit.edit("too large", "far too large").work()[0].packet
+    assert not audit.standings()["lem:large"]["findings"]
+
+
+def test_a_changed_macro_is_a_change_to_what_uses_it(audit):
+    audit.work()
+    tasks = audit.edit(r"\mathbb{F}_p}", r"\mathbb{F}_{p^2}}").work()
+    assert all("This macro now reads" in task.packet for task in tasks)
+    assert any(task.claim.startswith("lem-large") for task in tasks)
+
+
+def test_only_one_result_and_then_the_rest(tmp_path):
+    audit = Audit(tmp_path).start("--only", "thm:two")
+    assert len(audit.work()) == 1 + 6
+    assert audit.standings().keys() == {"lem:count", "lem:large", "thm:two"}
+    assert len(audit.start().work()) == 1 + 12
+
+
+def test_a_pdf_gets_its_structure_from_the_reader(tmp_path):
+    pdf = shutil.copy(Path(__file__).parents[1] / "literature/fixtures/widgets.pdf", tmp_path)
+    albilich("audit", pdf, "--outside", "--no-cas")
+    run = Run.open(tmp_path / "widgets.albilich")
+    task = run.next_task("ann")
+    words = task.packet.partition("# Prose")[2].partition("~~~\n")[2].split()
+    marks = {
+        "starts": words[20:26],
+        "ends": words[30:36],
+        "proof_starts": words[40:46],
+        "proof_ends": words[50:56],
+    }
+    item = {"key": "lemma-1", "kind": "result", "name": "Lemma 1"} | {
+        k: " ".join(v) for k, v in marks.items()
+    }
+    run.submit(task.token, {"summary": "Read.", "items": [item]})
+    with run.store.reading() as state:
+        assert state.all(o.Claim)[0].statement.split() == words[20:36]
+    assert run.next_task("bob").claim == "lemma-1"
+
+
+def test_a_dry_run_needs_no_model_and_writes_nothing(tmp_path):
+    paper = Audit(tmp_path, "sumsets-flawed.tex").paper
+    paper.write_text(
+        paper.read_text().replace(r"Apply Lemma~\ref{lem:large}", r"Apply Lemma~\ref{lem:ghost}")
+    )
+    found = as_json("audit", paper, "--dry-run", "--model", "openai:gpt-5.6-sol")
+    assert found["claims"]["cor:isotropic"]["premises"] == ["thm:two"]
+    assert ([sorted(cycle) for cycle in found["cycles"]], found["dangling"][0]["label"]) == (
+        [["lem:growth", "thm:basis"]],
+        "lem:ghost",
+    )
+    assert found["estimate"]["cost"] > 0
+    assert "CIRCULAR" in albilich("audit", paper, "--dry-run").stdout
+    assert "no result labelled" in albilich("audit", paper, "--dry-run", "--only", "nope", code=1).stderr
+    assert "No model is set" in albilich("audit", paper, code=1).stderr
+    assert "add --online" in albilich("audit", "2403.00007", "--dry-run", code=1).stderr
+    assert list(tmp_path.iterdir()) == [paper]
+
+
+def test_an_audit_never_takes_over_another_run(bench, tmp_path):
+    assert (
+        "not an audit"
+        in albilich("audit", Audit(tmp_path).paper, "--outside", "--run", bench.path, code=1).stderr
+    )
