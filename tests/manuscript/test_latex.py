@@ -221,6 +221,7 @@ def test_a_long_section_is_split_and_loses_nothing(tmp_path):
     ("body", "message"),
     [
         (r"\begin{definition} Only. \end{definition}", "has no theorem"),
+        (lemma("a", r"\ref{" * 300), "braces or brackets that never close"),
         (r"\begin{lemma} Open." + lemma("a"), r"line 11: \\begin\{lemma\} has no \\end"),
     ],
 )

@@ -84,7 +84,7 @@ def test_claims_and_steps_stay_in_their_proof(tmp_path):
         "We begin the\nproof. It is short.",
         "This holds by\n**Lemma 1**. So we are done.",
         "Start.\n\n**Note.** This is odd.\n\nFinish. ∎",
-        "**Claim 1.** Part.\n\nNow use Claim 1.",
+        "Start.\n\n**Claim 1.** Part.\n\nNow use Claim 1.",
     ],
 )
 def test_what_only_looks_like_the_end_of_a_proof(tmp_path, proof):

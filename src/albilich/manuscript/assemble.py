@@ -2,6 +2,7 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from operator import attrgetter
@@ -62,10 +63,9 @@ class _Assembly:
         self.proofs = sorted((x for x in outline.blocks if isinstance(x, Argument) and x.of), key=_START)
         self.keys: dict[Block, str] = {}
         self.displays: dict[str, Display] = {}
-        taken = set(outline.labels)
+        copies: Counter[str] = Counter()
         for statement in statements:
-            self.keys[statement] = key = statement.label or self.derived_key(statement, taken)
-            taken.add(key)
+            self.keys[statement] = statement.label or self.derived_key(statement, copies)
 
     def inner(self, block: Block) -> Span:
         # One macro may both open and close an environment. Its call is then the text.
@@ -74,14 +74,15 @@ class _Assembly:
             *((block.start, block.end) if whole else (block.inner_start, block.inner_end))
         )
 
-    def derived_key(self, statement: Statement, taken: set[str]) -> str:
+    def derived_key(self, statement: Statement, copies: Counter[str]) -> str:
         """From its words, as its number would change with every statement put before it."""
         digest = hashlib.sha256(" ".join(self.inner(statement).text.split()).encode(errors="replace"))
-        key = stem = "-".join([*plain_words(statement.heading), digest.hexdigest()[:6]])
-        copies = 1
-        while key in taken:
-            key = f"{stem}-{(copies := copies + 1)}"
-        return key
+        stem = "-".join([*plain_words(statement.heading), digest.hexdigest()[:6]])
+        while True:
+            copies[stem] += 1
+            key = stem if copies[stem] == 1 else f"{stem}-{copies[stem]}"
+            if key not in self.outline.labels:
+                return key
 
     def owners(self, block: Block) -> list[Statement]:
         at = bisect_right(self.proofs, block.start, key=_START) - 1

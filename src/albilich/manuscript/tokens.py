@@ -9,6 +9,8 @@ import re
 from pylatexenc.latexwalker import LatexWalker  # type: ignore[import-untyped]
 from pylatexenc.macrospec import LatexContextDb  # type: ignore[import-untyped]
 
+from albilich.errors import AlbilichError
+
 MAX_ARGUMENT = 50_000
 # Past this many brackets that never close, each of which costs a search, the file is not TeX.
 MAX_UNCLOSED = 200
@@ -23,9 +25,10 @@ class _Text:
     def __init__(self, text: str) -> None:
         self.text, self.position = text, 0
         self._walker = LatexWalker(text, latex_context=_NO_SPECIALS)
+        self._state = self._walker.make_parsing_state()
 
     def command(self, at: int) -> str:
-        token = self._walker.get_token(at, environments=False)
+        token = self._walker.get_token(at, environments=False, parsing_state=self._state)
         name: str = token.arg.removeprefix("\\") if token.tok != "macro" else token.arg
         self.position = at + 1 + len(name)
         return name
@@ -85,7 +88,7 @@ class Tokens:
 
     def _enclosed(self, opening: str, closing: str) -> str | None:
         top, at = self._ahead()
-        if not top.text.startswith(opening, at) or self._unclosed > MAX_UNCLOSED:
+        if not top.text.startswith(opening, at):
             return None
         depth = 0
         for mark in _NESTING.finditer(top.text, at + 1, at + MAX_ARGUMENT):
@@ -95,6 +98,8 @@ class Tokens:
             if (depth := depth + (mark[0] == "{") - (mark[0] == "}")) < 0:
                 return None
         self._unclosed += 1
+        if self._unclosed > MAX_UNCLOSED:
+            raise AlbilichError(f"The paper has over {MAX_UNCLOSED} braces or brackets that never close.")
         return None
 
     def option(self) -> str | None:
