@@ -1,0 +1,59 @@
+"""The manual agrees with the program."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from albilich.cli.main import main
+from albilich.cli.options import MACHINE, MODELS, STORED, Config
+from albilich.engine.findings import MEANING
+from albilich.engine.steering import ACTIONS
+from albilich.kernel.authority import ROLES
+from albilich.planning.settings import parse_settings
+from albilich.roles.tools import TOOLS
+
+TOP = Path(__file__).parents[2]
+PAGES = {path.name: path.read_text("utf-8") for path in (TOP / "README.md", *(TOP / "docs").glob("*.md"))}
+
+
+def blocks(language):
+    return [
+        block for text in PAGES.values() for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    ]
+
+
+def test_the_python_and_toml_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for code in blocks("python"):
+        exec(code, {})
+    assert (tmp_path / "even.albilich").exists()
+    for text in blocks("toml"):
+        (tmp_path / "albilich.toml").write_text(text)
+        assert parse_settings(Config({}).stored).max_tokens == 5_000_000
+
+
+def test_every_command_and_flag_in_an_example_exists():
+    commands = [
+        line for block in blocks("sh") for line in re.findall(r"^(?:\S*/)?albilich (.*)", block, re.MULTILINE)
+    ]
+    assert len(commands) > 20
+    for line in commands:
+        words = shlex.split(line.replace("[", "").replace("]", ""), comments=True)
+        name = words[:2] if words[0] in ("task", "eval") else words[:1]
+        shown = CliRunner().invoke(main, [*name, "--help"])
+        assert shown.exit_code == 0, line
+        assert [word for word in words if word.startswith("--") and word not in shown.output] == [], line
+
+
+@pytest.mark.parametrize("names", [STORED, MODELS, MACHINE, ACTIONS, ROLES, TOOLS, MEANING])
+def test_every_name_is_documented(names):
+    assert [name for name in names if not any(f"`{name}`" in text for text in PAGES.values())] == []
+
+
+def test_links_lead_somewhere():
+    for name, text in PAGES.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (TOP / ("." if name == "README.md" else "docs") / target).exists(), f"{name}: {target}"
