@@ -71,7 +71,7 @@ def test_outside_workers_solve_a_problem_with_a_computation(folder):
 def test_reading_a_run(bench):
     bench.solved()
     bench.run.steer("hint", text="Erdős")
-    assert "Answer: answers: Yes" in albilich("status", bench.path).stdout
+    assert "Answer: Yes" in albilich("status", bench.path).stdout
     assert proof("middle", "deep")["argument"] in albilich("show", bench.path, "middle").stdout
     assert "Erdős" in albilich("show", bench.path, "root", env={"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
     assert as_json("show", bench.path, "task-2")["transcript"][-1]["kind"] == "reply"

@@ -16,7 +16,11 @@ class Naive:
         ]
         self.by_id = {item["id"]: item for item in self.items}
         first = self.closure(barred=set())
-        self.disputed = {literal for literal in first if f"not:{literal}" in first}
+        claims = self.all("claim")
+        proved, refuted = (
+            {c["statement"] for c in claims if sign + c["id"] in first} for sign in ("", "not:")
+        )
+        self.disputed = {claim["id"] for claim in claims if claim["statement"] in proved & refuted}
         self.true = self.closure(self.disputed)
 
     def all(self, type, **fields):

@@ -220,3 +220,11 @@ def test_a_refutation_waits_even_when_only_its_lemma_is_unreviewed(bench):
     assert bench.outcome == "open"
     bench.reject(lemma)
     assert bench.outcome == "solved"
+
+
+def test_a_new_id_is_no_escape_from_a_refutation(bench):
+    [against] = bench.add(claims=[claim("a")], inferences=[refutation("a")])
+    bench.accept(against)
+    bench.add(claims=[claim("a") | {"id": "b"}], inferences=[proof("b")], routes=[route("b")])
+    bench.approve()
+    assert (bench.status("a"), bench.status("b"), bench.outcome) == ("disputed", "disputed", "open")

@@ -44,6 +44,8 @@ class Research(RuleBasedStateMachine):
         new = [claim(self.fresh("c")) for _ in range(random.randint(not old, 2))]
         if old and new and random.random() < 0.15:
             new[0]["supersedes"] = random.choice(old)
+        if old and new and random.random() < 0.15:
+            new[0]["statement"] = claim(random.choice(old))["statement"]
         sources = [source(self.fresh("s"))] * (random.random() < 0.15)
         claims = old + [item["id"] for item in new]
         inferences = []

@@ -64,11 +64,6 @@ class Loop:
                 for slot in done:
                     self._free(slot)
             return reason
-        except BaseException:
-            # A thread that waits for one of these cannot be cancelled otherwise.
-            self.run.jobs.cas.close()
-            self.run.prover.close()
-            raise
         finally:
             await self._drain()
 
@@ -81,6 +76,9 @@ class Loop:
             slot.result()
 
     async def _drain(self) -> None:
+        if self.busy:  # a thread that waits for one of these cannot be cancelled otherwise
+            self.run.jobs.cas.close()
+            self.run.prover.close()
         for slot in self.busy:
             slot.cancel()
         await asyncio.gather(*self.busy, return_exceptions=True)

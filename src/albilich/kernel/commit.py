@@ -94,7 +94,7 @@ def _new_disputes(state: State) -> list[o.Inference]:
     two_sided = [
         claim
         for claim in state.contested
-        if len({i.refutes for i in state.arguments[claim] if i.id in state.acceptors}) == 2
+        if len({i.refutes for i in state.all_sides(claim) if i.id in state.acceptors}) == 2
     ]
     status = Status(state, two_sided)
     return [

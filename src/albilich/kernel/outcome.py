@@ -60,7 +60,7 @@ def waiting_refutations(state: State, spine: tuple[str, ...]) -> list[str]:
     against = [
         other
         for inference in ours
-        for other in state.arguments[inference.claim]
+        for other in state.all_sides(inference.claim)
         if other.refutes != inference.refutes and not fallen(state, other.id)
     ]
     under = inferences_under(state, [other.claim for other in against])

@@ -13,11 +13,10 @@ from albilich.kernel.status import Status, fallen, reach, withdrawn
 def lineage(state: State, claim: str) -> list[str]:
     """A claim, those that it supersedes, and any with the same wording: a new id sheds no history."""
 
-    def earlier(id: str) -> list[str]:
-        found = state.the(o.Claim, id)
-        return state.twins[id] + ([found.supersedes] if found.supersedes else [])
+    def earlier(first: str) -> Iterator[str]:
+        return (state.twins[old][0] for c in state.twins[first] if (old := state.the(o.Claim, c).supersedes))
 
-    return list(reach([claim], earlier))
+    return [c for first in reach([state.twins[claim][0]], earlier) for c in reversed(state.twins[first])]
 
 
 def debts_to_rule_on(state: State, target: str) -> tuple[str, ...]:

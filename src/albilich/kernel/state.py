@@ -49,7 +49,8 @@ class State:
         self.accepted: dict[str, int] = {}
         """The revision of each object's first acceptance."""
         self.contested: dict[str, None] = {}
-        """Claims that have had both a proof and a refutation offered."""
+        """The first claim of each wording that has had both a proof and a refutation offered."""
+        self._refuted_first: dict[str, bool] = {}
         self.standing: dict[str, str] = {}
         """`recalled`, `checked` or `granted`, for each source."""
         self.integrations: dict[str, o.Integration] = {}
@@ -84,6 +85,15 @@ class State:
 
     def on(self, id: str, kind: type[Kind]) -> list[Kind]:
         return [item for item in self._attached.get(id, ()) if isinstance(item, kind)]
+
+    def all_sides(self, claim: str) -> list[o.Inference]:
+        """The arguments that bear on a claim: a new id is no escape from a refutation."""
+        twins = self.twins[claim]
+        return (
+            [i for c in twins for i in self.arguments[c]]
+            if twins[0] in self.contested
+            else self.arguments[claim]
+        )
 
     def lease_of(self, id: str) -> Lease:
         """The task that added this object."""
@@ -133,7 +143,7 @@ class State:
             self.born[item.id] = self.revision
             self._kinds[type(item)].append(item)
         # A second pass, since an object may cite one that comes later in its patch.
-        for item in patch.operations:
+        for item in sorted(patch.operations, key=lambda item: not isinstance(item, o.Claim)):
             if isinstance(item, o.Attached):
                 self._attached[item.on].append(item)
                 self._attach(item, patch)
@@ -153,8 +163,9 @@ class State:
                 self.sources[item.id] = tuple(c for kind, c in cited if kind is o.Source)
                 self.computations[item.id] = tuple(c for kind, c in cited if kind is o.Computation)
                 self.arguments[item.claim].append(item)
-                if self.arguments[item.claim][0].refutes != item.refutes:
-                    self.contested[item.claim] = None
+                first = self.twins[item.claim][0]
+                if self._refuted_first.setdefault(first, item.refutes) != item.refutes:
+                    self.contested[first] = None
             case o.Source():
                 self.standing[item.id] = "recalled"
             case o.Setting():

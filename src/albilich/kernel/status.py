@@ -51,7 +51,7 @@ def inferences_under(state: State, claims: Iterable[str]) -> list[o.Inference]:
     """All that the status of these claims can depend on."""
 
     def cited(claim: str) -> Iterable[str]:
-        return (o.claim_of(p) for i in state.arguments[claim] for p in state.premises[i.id])
+        return (o.claim_of(x) for i in state.all_sides(claim) for x in (i.claim, *state.premises[i.id]))
 
     return [inference for claim in reach(claims, cited) for inference in state.arguments[claim]]
 
@@ -108,7 +108,12 @@ class Status:
         self.standing = {i.id: i for i in inferences if stands(state, i.id)}
         self.first_pass, self.rests_on = derive(state, self.standing.values())
         self.proof = self.first_pass
-        self.disputed = {c for c in state.contested if c in self.proof and o.NOT + c in self.proof}
+        self.disputed = {
+            claim
+            for twins in map(state.twins.__getitem__, state.contested)
+            if all(any(sign + twin in self.proof for twin in twins) for sign in ("", o.NOT))
+            for claim in twins
+        }
         if self.disputed:
             self.proof, self.rests_on = derive(state, self.standing.values(), barred=self.disputed)
 

@@ -87,7 +87,7 @@ def pdf_document(name: str, data: bytes) -> Document:
     return _document(name, *read_pdf(data, name))
 
 
-def _bytes(path: Path, name: str) -> bytes:
+def file_bytes(path: Path, name: str) -> bytes:
     limit = MAX_PDF_BYTES if path.suffix.lower() == ".pdf" else MAX_TEXT_BYTES
     try:
         if not path.is_file():
@@ -118,7 +118,7 @@ def _read_tex(path: Path, name: str, source: str, folder: Path) -> _File:
         target = Path(locate(relative))
         if target.is_relative_to(os.path.realpath(folder)) and os.path.isfile(target):  # noqa: PTH113
             label = f"{relative}, an input of {name},"
-            return read_text(_bytes(target, label), label)
+            return read_text(file_bytes(target, label), label)
         return None
 
     paper = tex.Paper(path.name, source, load)
@@ -130,7 +130,7 @@ def _read_tex(path: Path, name: str, source: str, folder: Path) -> _File:
 def _read(path: Path, folder: Path) -> _File:
     name = path.relative_to(folder).as_posix()
     try:
-        data = _bytes(path, name)
+        data = file_bytes(path, name)
         if path.suffix.lower() == ".pdf" or data.startswith(b"%PDF-"):
             return _File(pdf_document(name, data))
         text = read_text(data, name)

@@ -68,7 +68,7 @@ def _is_letter(symbol: str) -> bool:
     return symbol.isalpha() or (symbol != "\u0338" and unicodedata.combining(symbol) > 0)
 
 
-class _Text:
+class Symbols:
     def __init__(self, text: str) -> None:
         self.text = text.replace("\u2010", "-")  # Unicode's own hyphen, which is never a minus sign
         parts = list(map(_symbols, self.text))
@@ -105,7 +105,7 @@ class _Text:
         return " ".join(self.text[max(0, offset - 40) : offset + 40].split())
 
 
-def _same_gap(document: _Text, at: int, quoted: _Text, index: int) -> bool:
+def _same_gap(document: Symbols, at: int, quoted: Symbols, index: int) -> bool:
     ours, theirs = document.gap(at), quoted.gap(index)
     if ours.count("-") != theirs.count("-"):
         joined = document.breaks_word(at) if not theirs else not ours and quoted.breaks_word(index)
@@ -131,7 +131,7 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     )
 
 
-def _match(document: _Text, at: int, quoted: _Text) -> tuple[int, int] | None:
+def match_at(document: Symbols, at: int, quoted: Symbols) -> tuple[int, int] | None:
     """The extent of the quotation, whose symbols are known to be at this index, if all else agrees too."""
     count = len(quoted.symbols)
     (outer_start, start), (end, outer_end) = document.span(at), document.span(at + count)
@@ -147,7 +147,7 @@ def _match(document: _Text, at: int, quoted: _Text) -> tuple[int, int] | None:
     return (start, end) if _is_whole(document.text, start, end) and all(agree) else None
 
 
-def _occurrences(text: str, part: str) -> Iterator[int]:
+def occurrences(text: str, part: str) -> Iterator[int]:
     at = -1
     while (at := text.find(part, at + 1)) >= 0:
         yield at
@@ -155,14 +155,14 @@ def _occurrences(text: str, part: str) -> Iterator[int]:
 
 def find(text: str, quotation: str) -> Passage | None:
     """The first passage that the quotation repeats. Raises AlbilichError if it is trivially short."""
-    document, quoted = _Text(text), _Text(quotation)
+    document, quoted = Symbols(text), Symbols(quotation)
     if len(quoted.symbols) < MIN_SYMBOLS:
         raise AlbilichError(
             f"The quotation is too short to show anything: it needs {MIN_SYMBOLS} characters besides spaces. "
             "Quote the whole statement, with its hypotheses."
         )
-    for at in _occurrences(document.symbols, quoted.symbols):
-        if span := _match(document, at, quoted):
+    for at in occurrences(document.symbols, quoted.symbols):
+        if span := match_at(document, at, quoted):
             start, end = span
             before, after = text[max(0, start - BEFORE) : start], text[end : end + AFTER]
             page = bisect_right(cuts(text), start)
@@ -176,7 +176,7 @@ def _anchor(document: str, quoted: str, size: int = 10) -> tuple[int, int] | Non
     shared = [
         (at, index)
         for index in starts
-        for at, _ in zip(_occurrences(document, quoted[index : index + size]), range(200), strict=False)
+        for at, _ in zip(occurrences(document, quoted[index : index + size]), range(200), strict=False)
     ]
     votes = Counter(at - index for at, index in shared)
     if not votes or max(votes.values()) < max(2, len(starts) / 8):
@@ -188,7 +188,7 @@ def _anchor(document: str, quoted: str, size: int = 10) -> tuple[int, int] | Non
 
 def hint(text: str, quotation: str) -> str:
     """For a quotation that `find` did not find: where it first departs from the nearest passage."""
-    document, quoted = _Text(text), _Text(quotation)
+    document, quoted = Symbols(text), Symbols(quotation)
     anchor = _anchor(document.symbols, quoted.symbols)
     if anchor is None:
         return "No passage resembles the quotation. Search the document, read the page and copy from it."

@@ -44,13 +44,13 @@ class _Prose:
         self.starts = [0, *accumulate(map(len, texts))]
         counts = accumulate(len(section.prose) for section in sections)
         self.section_ends = [self.starts[count] for count in counts]
-        self._prepared = cache(lambda start, end: quotation._Text(self.text[start:end]))
+        self._prepared = cache(lambda start, end: quotation.Symbols(self.text[start:end]))
 
     def occurrences(self, words: str, start: int, end: int) -> list[_Range]:
         # Unlike a quotation, these words may be few, and we need every place that has them.
-        document, quoted = self._prepared(start, end), quotation._Text(words)
-        places = quotation._occurrences(document.symbols, quoted.symbols) if quoted.symbols else ()
-        found = (quotation._match(document, at, quoted) for at in places)
+        document, quoted = self._prepared(start, end), quotation.Symbols(words)
+        places = quotation.occurrences(document.symbols, quoted.symbols) if quoted.symbols else ()
+        found = (quotation.match_at(document, at, quoted) for at in places)
         return [(start + each[0], start + each[1]) for each in found if each]
 
     def find(self, mark: Mark, field: str, *windows: _Range) -> _Range:

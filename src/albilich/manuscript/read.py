@@ -16,7 +16,7 @@ from albilich.manuscript.source import Folder, Source, check_size
 
 def read_manuscript(path: Path) -> Manuscript:
     suffix, name = path.suffix.lower(), path.name.encode(errors="replace").decode()
-    data = documents._bytes(path, name)
+    data = documents.file_bytes(path, name)
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
         return from_document(documents.pdf_document(name, data))
     if suffix in (".tex", ".ltx", ".latex"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from albilich.errors import AlbilichError
 from albilich.literature import tex
-from albilich.literature.documents import _bytes, read_text
+from albilich.literature.documents import file_bytes, read_text
 from albilich.manuscript.records import Span
 
 MAX_CHARACTERS = 5_000_000
@@ -106,7 +106,7 @@ class Folder:
     def read(self, name: str) -> str | None:
         target = Path(os.path.realpath(self._path / name))
         inside = target.is_relative_to(self._path) and os.path.isfile(target)  # noqa: PTH113 (never raises)
-        return read_text(_bytes(target, name), name) if inside else None
+        return read_text(file_bytes(target, name), name) if inside else None
 
     def flatten(self, name: str, text: str) -> Source:
         """The root file, with its inputs in place."""

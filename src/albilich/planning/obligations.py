@@ -128,7 +128,9 @@ def _conflicts(state: State) -> list[str]:
     """Claims that have survived a dispute, or conclude integrated routes that cancel."""
     integrated = {integration.on for integration in state.integrations.values()}
     cancelled = [state.the(o.Route, id).conclusion for id in verdict_of(state).contrary if id in integrated]
-    return sorted(status_of(state).disputed) + (cancelled if len(cancelled) > 1 else [])
+    return [claim for claim in state.contested if claim in status_of(state).disputed] + (
+        cancelled if len(cancelled) > 1 else []
+    )
 
 
 def _proposals(state: State) -> Iterator[Obligation]:
@@ -165,7 +167,7 @@ def research(state: State) -> list[Obligation]:
         if claim in history.failures and len(history.failures[claim]) >> len(history.done["stress", claim]):
             found.append(Obligation("stress", "adversary", claim, claim))
     for claim in _conflicts(state):
-        if max([0, *history.done["stress", claim]]) < max(state.born[i.id] for i in state.arguments[claim]):
+        if max([0, *history.done["stress", claim]]) < max(state.born[i.id] for i in state.all_sides(claim)):
             found.append(Obligation("stress", "adversary", claim, claim))
     return found
 

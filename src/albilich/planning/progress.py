@@ -31,12 +31,17 @@ class Progress:
             when[literal] = max(
                 [state.accepted[inference], *map(when.__getitem__, state.premises[inference])]
             )
-        settled = {}
-        for claim in self.frontier.branch(*(r.id for r in state.all(o.Route) if r.id not in state.owed)):
-            sign = "" if claim in when else o.NOT
-            if sign + claim in when:
-                settled[sign + claim] = min([when[sign + t] for t in state.twins[claim] if sign + t in when])
-        return settled
+        first: dict[tuple[str, bool], int] = {}
+        for literal, revision in when.items():
+            if len(twins := state.twins[o.claim_of(literal)]) > 1:
+                key = twins[0], literal.startswith(o.NOT)
+                first[key] = min(revision, first.get(key, revision))
+        claims = self.frontier.branch(*(r.id for r in state.all(o.Route) if r.id not in state.owed))
+        return {
+            literal: first.get((state.twins[claim][0], literal != claim), when[literal])
+            for claim in claims
+            if (literal := claim if claim in when else o.NOT + claim) in when
+        }
 
     def refuted(self) -> list[str]:
         """The refutations that have cost a route its conclusion, or a premise."""
