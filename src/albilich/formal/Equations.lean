@@ -1,4 +1,6 @@
-import Lean
+import Lean.Meta.Eqns
+import Lean.Meta.RecExt
+import Lean.Elab.Command
 /-!
 Compiled after a statement, so that Lean proves the defining equations of its recursive definitions. The
 model's code is in force here, so what comes out is checked like anything else of the model's.

@@ -8,14 +8,12 @@ namespace Gate
 
 def refuse (reason : String) : IO α := throw (.userError reason)
 
-def words (text : String) : List Name := (text.splitOn " ").filter (· != "") |>.map String.toName
-
-/-- Loads the trusted libraries while the model's text compiles elsewhere, then waits for its files. -/
-def start (libraries : String) (withNotation := false) : IO Environment := do
-  let imports := (words libraries).toArray.map fun name => ({ module := name } : Import)
+/-- Loads the trusted libraries ahead of time, then waits to be told what to judge. -/
+def start (libraries : List String) (withNotation := false) : IO (Environment × List String) := do
+  let imports := libraries.toArray.map fun name => ({ module := name.toName } : Import)
   let env ← importModules imports {} (leakEnv := true) (loadExts := withNotation)
   discard (← IO.getStdin).getLine
-  return env
+  return (env, (← IO.FS.lines "order").toList)
 
 def admit (env : Environment) (file : String) : IO Environment := do
   let declared := (← readModuleData file).1.constants
@@ -60,13 +58,13 @@ def conclude (judge : IO String) : IO UInt32 := do
   (← IO.getStdout).flush
   IO.Process.exit status  -- without taking the environment apart first
 
-def main : List String → IO UInt32
-  | libraries :: result :: goals :: files => conclude do
-    let env ← files.foldlM admit (← start libraries)
-    let wanted := s!"`theorem result : {" → ".intercalate ((words goals).map toString)}`"
-    let some (.thmInfo info) := find? env result.toName | refuse s!"There is no {wanted}."
-    unless info.levelParams.isEmpty && isChain (words goals) info.type do
-      refuse s!"It must be exactly {wanted}, but its type is `{info.type}`."
-    requireStandard env info.name
-    return ""
-  | _ => refuse "usage: LIBRARIES THEOREM GOALS FILE..."
+def main (libraries : List String) : IO UInt32 := conclude do
+  let (trusted, result :: goals :: files) ← start libraries | refuse "order: THEOREM GOALS FILE..."
+  let env ← files.foldlM admit trusted
+  let goals := goals.splitOn " "
+  let wanted := s!"`theorem result : {" → ".intercalate goals}`"
+  let some (.thmInfo info) := find? env result.toName | refuse s!"There is no {wanted}."
+  unless info.levelParams.isEmpty && isChain (goals.map String.toName) info.type do
+    refuse s!"It must be exactly {wanted}, but its type is `{info.type}`."
+  requireStandard env info.name
+  return ""

@@ -1,4 +1,5 @@
-import Lean
+import Lean.Meta.SynthInstance
+import Lean.Meta.Transform
 import Gate
 /-!
 Checks a statement, and prints what the kernel holds for it, in the notation of the trusted libraries alone.
@@ -37,11 +38,14 @@ def candid (trusted : Environment) (term : Expr) : MetaM Expr :=
     unless part.isApp do return .done part
     let head := part.getAppFn
     let library := head.isConst && trusted.contains head.constName!
-    let parameters := (← getFunInfoNArgs head part.getAppNumArgs).paramInfo
-    let telling ← (parameters.zip part.getAppArgs).anyM fun (parameter, argument) => do
+    let info ← getFunInfoNArgs head part.getAppNumArgs
+    let telling ← (info.paramInfo.zip part.getAppArgs).zipIdx.anyM fun ((parameter, argument), place) => do
       if parameter.isExplicit then return false
       if !library then return true
-      pure parameter.binderInfo.isInstImplicit <&&> notM (usual argument)
+      if parameter.binderInfo.isInstImplicit then return !(← usual argument)
+      -- Proofs are not printed, so what only a proof determines is lost, as in `Classical.choose`.
+      let evident := info.paramInfo.any fun other => !other.isProp && other.backDeps.contains place
+      return !(parameter.isProp || evident || info.resultDeps.contains place)
     return .done (if telling then part.setAppPPExplicit else part))
 
 def options : Options :=
@@ -111,16 +115,15 @@ def requireGoal (before env : Environment) (goal : Name) : IO Unit := do
   unless info.levelParams.isEmpty do refuse "`Goal` may have no universe variables: write `Type`."
   requireStandard env goal
 
-unsafe def main : List String → IO UInt32
-  | libraries :: goal :: facts :: own :: used => conclude do
-    enableInitializersExecution  -- the libraries' notation needs it
-    let trusted ← start libraries (withNotation := true)
-    let before ← used.foldlM admit trusted
-    let env ← admit before own
-    requireGoal before env goal.toName
-    let env ← try admit env facts catch _ => pure env
-    let (_, _, needed) ← (gather trusted env goal.toName).run ({}, #[])
-    let context : Core.Context := { fileName := "", fileMap := default, options, maxRecDepth := 4096 }
-    let (texts, _) ← (needed.mapM (describe trusted)).run'.toIO context { env := ← reveal trusted env }
-    return "\n\n".intercalate texts.toList
-  | _ => refuse "usage: LIBRARIES GOAL EQUATIONS STATEMENT USED..."
+unsafe def main (libraries : List String) : IO UInt32 := conclude do
+  enableInitializersExecution  -- the libraries' notation needs it
+  let (trusted, goal :: facts :: own :: used) ← start libraries (withNotation := true)
+    | refuse "order: GOAL EQUATIONS STATEMENT USED..."
+  let before ← used.foldlM admit trusted
+  let env ← admit before own
+  requireGoal before env goal.toName
+  let env ← try admit env facts catch _ => pure env
+  let (_, _, needed) ← (gather trusted env goal.toName).run ({}, #[])
+  let context : Core.Context := { fileName := "", fileMap := default, options, maxRecDepth := 4096 }
+  let (texts, _) ← (needed.mapM (describe trusted)).run'.toIO context { env := ← reveal trusted env }
+  return "\n\n".intercalate texts.toList

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -41,22 +42,28 @@ class Checks:
         own = module.file(".olean")
         goals = " ".join(map(modules.goal, [*premises, name]))
         libraries = self._libraries(module, list(frozen.values()))
-        with self._jobs.judge("Gate", [libraries, modules.result(name), goals, *files, own]) as verdict:
-            compiled, messages = self._jobs.compile(module, files)
-            try:
-                verdict({**files, own: compiled})
-            except Refusal as refusal:
-                raise Refusal(f"{refusal}\n\n{messages}") from None
+        self._jobs.prepare("Gate", libraries)
+        files[own], messages = self._jobs.compile(module, files)
+        try:
+            self._jobs.judge("Gate", libraries, [modules.result(name), goals, *files], files)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal}\n\n{messages}") from None
+        finally:
+            with suppress(OSError):  # for the next proof; this verdict stands without it
+                self._jobs.prepare("Gate", libraries)
         return Checked(True, messages, frozen[name].checked.meaning)
 
-    def _libraries(self, module: Module, imported: Sequence[_Frozen]) -> str:
+    def close(self) -> None:
+        self._jobs.close()
+
+    def _libraries(self, module: Module, imported: Sequence[_Frozen]) -> list[str]:
         """What the judge trusts. It comes from the texts, because a compiled module could name any file."""
         toolchain = self._jobs.toolchain
         for library in module.libraries:
             if not toolchain.home_of(library):
                 raise Refusal(f"There is no module {library}. {toolchain.importable()}")
         earlier = (library for each in imported for library in each.module.libraries)
-        return " ".join(dict.fromkeys(("Init", *earlier, *module.libraries)))
+        return list(dict.fromkeys(("Init", *earlier, *module.libraries)))
 
     def _freeze_all(
         self, names: Sequence[str], known: Mapping[str, Statement], subject: str | None
@@ -78,10 +85,13 @@ class Checks:
     def _freeze(self, statement: Statement, used: Sequence[_Frozen]) -> _Frozen:
         module, files = modules.of_statement(statement), _files(used)
         own = module.file(".olean")
-        arguments = [self._libraries(module, used), modules.goal(statement.name), _EQUATIONS, own, *files]
-        with self._jobs.judge("Meaning", arguments) as verdict:
-            files[own], messages = self._jobs.compile(module, files)
-            meaning = verdict(files | self._equations(module, files))
+        libraries, order = (
+            self._libraries(module, used),
+            [modules.goal(statement.name), _EQUATIONS, own, *files],
+        )
+        self._jobs.prepare("Meaning", libraries)
+        files[own], messages = self._jobs.compile(module, files)
+        meaning = self._jobs.judge("Meaning", libraries, order, files | self._equations(module, files))
         if len(meaning) > MEANING_CHARACTERS:
             raise Refusal(f"In full it is over {MEANING_CHARACTERS} characters, which is too long to review.")
         return _Frozen(module, files[own], Checked(True, messages, meaning))

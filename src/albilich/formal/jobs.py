@@ -5,8 +5,8 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -46,7 +46,8 @@ class Jobs:
         self._memory_mb = memory_mb
         self._cancelled = cancelled
         self._programs: dict[str, bytes] = {}
-        self._building = threading.RLock()
+        self._waiting: dict[str, tuple[Sequence[str], Process]] = {}
+        self._lock = threading.RLock()
 
     def _start(self, arguments: Sequence[str], files: Files) -> Process:
         """Every job gets copies of the compiled modules, so it can spoil them only for itself."""
@@ -99,7 +100,7 @@ class Jobs:
 
     def _program(self, name: str) -> Files:
         """One of our programs, compiled, with those that it imports. On disk, since that takes seconds."""
-        with self._building:
+        with self._lock:
             files = {file: data for other in _IMPORTS[name] for file, data in self._program(other).items()}
             if name not in self._programs:
                 texts = [self.toolchain.banner, *map(program_text, (*_IMPORTS[name], name))]
@@ -118,25 +119,41 @@ class Jobs:
                 f"Lean {self.toolchain.version} cannot build the checker, which is made for 4.33. {refusal}"
             ) from None
 
-    @contextmanager
-    def judge(self, name: str, arguments: Sequence[str]) -> Iterator[Callable[[Files], str]]:
-        """Starts one of our programs, which loads its libraries meanwhile. Give it the files to judge."""
+    def _start_judge(self, name: str, libraries: Sequence[str]) -> Process:
         files = {f"lib/{file}": content for file, content in self._program(name).items()}
-        unsafe = "unsafe def main (words : List String) : IO UInt32"
-        files["Main.lean"] = f"import {name}\n{unsafe} := {name}.main words\n".encode()
-        with self._start(["--run", "Main.lean", *arguments], files) as process:
+        signature = "unsafe def main (libraries : List String) : IO UInt32"
+        files["Main.lean"] = f"import {name}\n{signature} := {name}.main libraries\n".encode()
+        return self._start(["--run", "Main.lean", *libraries], files)
 
-            def verdict(compiled: Files) -> str:
-                # Not under lib: nothing can import these.
-                for file, content in compiled.items():
-                    (process.folder / file).parent.mkdir(parents=True, exist_ok=True)
-                    (process.folder / file).write_bytes(content)
-                output = self._finish(process, self._seconds)
-                if process.status or not output.startswith(_PASSED):
-                    raise Refusal(output.strip() or "The checker could not read what was compiled.")
-                return output.removeprefix(_PASSED)
+    def prepare(self, name: str, libraries: Sequence[str]) -> None:
+        """Have one of our programs load these libraries and wait. It has then seen nothing of a model's."""
+        with self._lock:
+            waiting = self._waiting.get(name)
+            if waiting and waiting[0] == libraries and waiting[1].alive():
+                return
+            if waiting:
+                self._waiting.pop(name)[1].close()
+            self._waiting[name] = libraries, self._start_judge(name, libraries)
 
-            yield verdict
+    def judge(self, name: str, libraries: Sequence[str], order: Sequence[str], compiled: Files) -> str:
+        """What one of our programs says of compiled modules that it passes. It serves only once."""
+        with self._lock:
+            self.prepare(name, libraries)
+            process = self._waiting.pop(name)[1]
+        with process:
+            # Not under lib: nothing can import these.
+            for file, content in {**compiled, "order": "\n".join(order).encode()}.items():
+                (process.folder / file).parent.mkdir(parents=True, exist_ok=True)
+                (process.folder / file).write_bytes(content)
+            output = self._finish(process, self._seconds)
+        if process.status or not output.startswith(_PASSED):
+            raise Refusal(output.strip() or "The checker could not read what was compiled.")
+        return output.removeprefix(_PASSED)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._waiting:
+                self._waiting.popitem()[1][1].close()
 
 
 def _regular_file(path: Path) -> bytes | None:

@@ -119,4 +119,5 @@ class Lean:
         with self._lock:
             self._closed = True
             self._lock.wait_for(lambda: not self._running)
-            self._ready = None
+            if self._ready:
+                self._ready.close()

@@ -98,9 +98,11 @@ def _ask(program: Path, option: str, folder: Path | None) -> str:
     return done.stdout.decode(errors="replace").strip()
 
 
-def _compiler(folder: Path) -> bytes:
+def _compiler(folder: Path) -> str:
+    """The version of Lean that built a library, without a suffix such as -pre, which builds disagree on."""
     with next(folder.rglob("*.olean")).open("rb") as file:
-        return file.read(_VERSION_IN_HEADER.stop)[_VERSION_IN_HEADER]
+        field = file.read(_VERSION_IN_HEADER.stop)[_VERSION_IN_HEADER]
+    return field.decode(errors="replace").rstrip("\0").partition("-")[0]
 
 
 def locate(program: str | None, project: str | None) -> Toolchain:
@@ -114,10 +116,9 @@ def locate(program: str | None, project: str | None) -> Toolchain:
     banner = _ask(prefix / "bin/lean", "--version", None)
     if not (version := re.search(r"Lean \(version (4[^,)]*)", banner)):
         raise AlbilichError(f"{found} is not Lean 4. {_INSTALL}")
-    toolchain = Toolchain(prefix, banner, version[1], theirs)
-    if len(set(map(_compiler, toolchain.search_path))) > 1:
+    if theirs and any(_compiler(folder) != version[1].partition("-")[0] for folder in theirs.built):
         raise AlbilichError(
             f"The Lake project {project} was not built by Lean {version[1]}. "
             "Run `lake build` there, or name the Lean that built it."
         )
-    return toolchain
+    return Toolchain(prefix, banner, version[1], theirs)
