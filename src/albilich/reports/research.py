@@ -218,12 +218,11 @@ class _Report:
         return b.Statement(id, self.labels[id], (b.Code(id), *((", ", *remark) if remark else ())), body)
 
     def _attempt(self, inference: o.Inference) -> b.Blocks:
-        premises = self.say.refs(self.state.premises[inference.id])
         kind = "A refutation" if inference.refutes else "A proof"
         unproved = [x for x in self.state.premises[inference.id] if x not in self.status.proof]
         lacks = (" It still needs ", *self.say.refs(unproved), ".") if unproved else ()
         standing = mark(describe.inference_status(self.state, inference.id))
-        return (b.para(kind, *((" from ", *premises) if premises else ()), ": ", standing, ".", *lacks),)
+        return (b.para(kind, " is on file: ", standing, ".", *lacks),)
 
     def _appendices(self) -> Iterator[b.Block]:
         rest: dict[str, list[b.Statement]] = defaultdict(list)

@@ -14,9 +14,10 @@ MAX_PACKETS = 40
 
 
 def _given(scene: Scene) -> list[o.Object]:
-    """Newest first, without what came with the problem."""
+    """Newest first, without the problem's givens and the documents that were added."""
     state = scene.state
-    items = (*state.all(o.Steering), *state.all(o.Debt), *state.all(o.Setting))
+    changes = [x for x in state.all(o.Setting) if x.values.keys() != {"library"}]
+    items = (*state.all(o.Steering), *state.all(o.Debt), *changes)
     found = [x for x in items if state.origin[x.id].role == PERSON and state.born[x.id] > 1]
     return sorted(found, key=lambda item: -state.age[item.id])
 
