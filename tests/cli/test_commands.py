@@ -33,7 +33,7 @@ def test_outside_workers_solve_a_problem_with_a_computation(folder):
     token = as_json("task", "next", "p.albilich", "--worker", "ann")["token"]
     assert as_json("task", "next", "p.albilich", "--worker", "bob") == {
         "token": None,
-        "reason": "waiting for task-1",
+        "reason": "try again when task-1 has ended",
     }
     job = {
         "backend": "sympy",

@@ -117,3 +117,14 @@ def test_without_lean_nothing_changes(bench):
     )
     assert bench.path.read_bytes() == before
     assert Run.open(bench.path, machine=Machine({"lean": "/nowhere"})).next_task("ann") is None
+
+
+def test_a_statement_must_still_mean_what_was_reviewed(solved):
+    task = solved.take("formalizer")
+    lease, shown = solved.state.tasks[task.id], "def Goal : Prop := False"
+    statement = o.Formalization("formalization-1", "lemma", "S1", LEMMA["statement"], shown)
+    with solved.run.store.writing():
+        solved.run.store.commit(Patch(lease.role, lease.worker, lease.base, (statement,), lease.id))
+    solved.approve("strict_verifier")
+    with pytest.raises(Rejected, match="no longer compiles to what was reviewed"):
+        solved.send(solved.force("formalizer", "lemma", "formalize"), **LEMMA_PROOF)

@@ -258,3 +258,13 @@ def test_debts_of_abandoned_work_are_not_listed(bench):
     assert len(bench.run.status()["open_debts"]) == 1
     bench.solved()
     assert bench.run.status()["open_debts"] == []
+
+
+def test_a_problem_that_two_researchers_find_ill_posed_is_not_worked_to_a_stall(bench):
+    bench.send(bench.take(), ill_posed="It never says what e_c is.")
+    task = bench.take()
+    assert "It never says what e_c is." in task.packet
+    bench.send(task, ill_posed="The five graphs are not given.")
+    assert (bench.take(), bench.run.status()["stop_reason"]) == (None, "ill_posed")
+    bench.run.steer("hint", text="e_c is the eccentricity.")
+    assert bench.take().role == "researcher"

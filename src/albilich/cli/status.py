@@ -17,7 +17,7 @@ from albilich.planning.settings import settings_of
 from albilich.roles.describe import line
 
 EXIT_CODES = {
-    "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "partial": 6, "stopped": 7,
+    "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "ill_posed": 5, "partial": 6, "stopped": 7,
     "reviewed": 8, "interrupted": 130,
 }  # fmt: skip
 
@@ -25,6 +25,7 @@ _NEXT = {
     "budget": "The budget is spent. Resume with a larger one, such as --max-tokens.",
     "time": "The time is spent. Resume with a larger --max-minutes.",
     "stalled": "Repeated advice brought no progress. Give a hint with `albilich steer`, and resume.",
+    "ill_posed": "Two researchers find the problem ill-posed. Mend it, or give a hint, and resume.",
     "partial": "It stopped at a partial result. Resume with --completion full_proof_first.",
     "reviewed": "Every proof has been reviewed.",
     "stopped": "The user stopped it. `albilich solve` resumes it.",
@@ -57,6 +58,8 @@ def verdict_lines(run: Run) -> list[str]:
             lines.append(f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}")
         elif reason:
             lines.append(_NEXT[reason])
+        if reason == "ill_posed":
+            lines.append([note.text for note in state.on(o.ROOT, o.Note) if note.kind == "ill_posed"][-1])
         if sources := recalled(state, verdict.spine):
             lines.append(
                 f"It rests on {', '.join(sources)}. Supply each with --ref, or `albilich steer RUN grant` it."

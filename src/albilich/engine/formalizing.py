@@ -23,7 +23,11 @@ if TYPE_CHECKING:
     from albilich.formal.lean import Checked, Lean, Statement
 
 
-def _known(state: State) -> dict[str, "Statement"]:
+Known = dict[str, "Statement"]
+CHANGED = "A statement no longer compiles to what was reviewed. If Lean or its libraries changed, retract it."
+
+
+def _known(state: State) -> Known:
     from albilich.formal.lean import Statement
 
     return {f.name: Statement(f.name, f.source, f.uses) for f in state.all(o.Formalization)}
@@ -67,7 +71,7 @@ class Prover:
 
         with self.store.reading() as state:
             known, frozen = _known(state), reviewed_statement(state, lease.target)
-            reviewed = {f.name: f.id for f in state.all(o.Formalization) if is_faithful(state, f.id)}
+            reviewed = {f.name: f for f in state.all(o.Formalization) if is_faithful(state, f.id)}
         if unknown := [name for name in (*text.uses, *text.premises) if name not in reviewed]:
             raise Rejected(f"{name[:40]} is not the name of a reviewed statement" for name in unknown)
         if frozen and (text.statement or frozen.name in text.premises):
@@ -78,11 +82,28 @@ class Prover:
         statement = known[name] if frozen else Statement(name, text.statement or "", text.uses)
         try:
             stated = None if frozen else self.lean.state(statement, known)
-            provable = text.proof and (stated is None or stated.ok)
-            proved = self.lean.prove(statement, text.proof or "", text.premises, known) if provable else None
+            meaning = frozen.meaning if frozen else stated.meaning if stated and stated.ok else None
+            premises = [reviewed[name] for name in text.premises]
+            proved = (
+                self._prove(statement, meaning, text.proof, premises, known)
+                if text.proof and meaning
+                else None
+            )
         except AlbilichError as error:
             raise Rejected([str(error)]) from error
-        return Examination(name, tuple(reviewed[name] for name in text.premises), stated, proved)
+        return Examination(name, tuple(premise.id for premise in premises), stated, proved)
+
+    def _prove(
+        self, statement: "Statement", meaning: str, proof: str, premises: list[o.Formalization], known: Known
+    ) -> "Checked":
+        """A statement is a program, and could compile to something other than what its reviewer saw."""
+        proved = self.lean.prove(statement, proof, [premise.name for premise in premises], known)
+        same = (
+            self.lean.state(known[premise.name], known).meaning == premise.meaning for premise in premises
+        )
+        if proved.ok and not (proved.meaning == meaning and all(same)):
+            return msgspec.structs.replace(proved, ok=False, messages=CHANGED)
+        return proved
 
     def certify(self, state: State, found: Examination, proof: str) -> None:
         """Inside `writing`, once the statement is on file."""
@@ -97,11 +118,11 @@ class Prover:
         """Check each certificate that counts again, and that its reviewer was shown its true meaning."""
         for certificate in status_of(state).formal.values():
             formalization, known = state.the(o.Formalization, certificate.on), _known(state)
-            statement = known[formalization.name]
-            stated = self.lean.state(statement, known)
-            same = stated.meaning == formalization.meaning or certificate.version != self.lean.version()
-            proved = self.lean.prove(statement, certificate.proof, _names(state, certificate.premises), known)
-            yield certificate.id, same and proved.ok
+            premises = [state.the(o.Formalization, id) for id in certificate.premises]
+            proved = self._prove(
+                known[formalization.name], formalization.meaning, certificate.proof, premises, known
+            )
+            yield certificate.id, proved.ok
 
     def export(self, folder: Path) -> int:
         """Write every reviewed statement, and the proofs that count. Gives the number of those."""

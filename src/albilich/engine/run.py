@@ -53,6 +53,7 @@ class Run:
         self.prover = Prover(store, self.jobs.machine)
         self.toolbox = Toolbox(store, self.jobs, self.prover)
         weakref.finalize(self, self.jobs.cas.close)
+        weakref.finalize(self, self.prover.close)
 
     @classmethod
     def create(
@@ -127,7 +128,7 @@ class Run:
             if ready := sorted({x.role for x in now.offers if not self.obstacle(state, x)}):
                 return f"what is ready needs another worker or role: {', '.join(ready)}"
             obstacles = [self.obstacle(state, x) for x in now.offers]
-            return next(filter(None, obstacles), f"waiting for {', '.join(state.open_tasks)}")
+            return next(filter(None, obstacles), f"try again when {', '.join(state.open_tasks)} has ended")
 
     def expire(self, state: State) -> None:
         """Inside `writing`: end the tasks whose holders are gone."""

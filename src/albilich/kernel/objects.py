@@ -203,7 +203,9 @@ class Place(Attached, frozen=True):
 
 
 class Note(Attached, frozen=True):
-    kind: Literal["summary", "dead_end", "observation", "remark", "request", "origin", "section", "reading"]
+    kind: Literal[
+        "summary", "dead_end", "observation", "remark", "request", "ill_posed", "origin", "section", "reading"
+    ]
     text: str
     where: str = ""
 

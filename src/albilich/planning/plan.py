@@ -39,6 +39,8 @@ def _research_closed(state: State) -> str | None:
     partial_ok = settings_of(state).completion == "partial_ok"
     if partial_ok and any(is_partial(state, route) for route in state.all(o.Route)):
         return "partial"
+    if progress_of(state).is_ill_posed():
+        return "ill_posed"
     return "stalled" if progress_of(state).stalled else None
 
 

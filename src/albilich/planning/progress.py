@@ -17,7 +17,8 @@ class Progress:
         self.settled = self._settled_under_routes()
         steered = [x.id for x in (*state.all(o.Steering)[-1:], *state.all(o.Setting)[-1:])]
         steered += [debt.id for debt in state.all(o.Debt) if state.origin[debt.id].role == PERSON]
-        last = max([0, *self.settled.values(), *(state.born[id] for id in steered)])
+        self._steered = max([0, *(state.born[id] for id in steered)])
+        last = max([self._steered, *self.settled.values()])
         rounds = [revision for revision in self.history.done["advise", o.ROOT] if revision > last]
         research, settings = self.history.research, settings_of(state)
         self.idle = len(research) - bisect_right(research, max([last, *rounds]))
@@ -42,6 +43,16 @@ class Progress:
             for claim in claims
             if (literal := claim if claim in when else o.NOT + claim) in when
         }
+
+    def is_ill_posed(self) -> bool:
+        """Whether two researchers have said so since the user last spoke, and nobody is trying a route."""
+        if self.frontier.live:
+            return False
+        state = self.state
+        notes = [
+            n for n in state.on(o.ROOT, o.Note) if n.kind == "ill_posed" and state.born[n.id] > self._steered
+        ]
+        return len({state.origin[note.id].worker for note in notes}) >= 2
 
     def refuted(self) -> list[str]:
         """The refutations that have cost a route its conclusion, or a premise."""

@@ -97,6 +97,8 @@ class _Translation:
             claim = item.proves or item.refutes or ""
             yield o.Inference(self.id(o.Inference), claim, item.argument, refutes=not item.proves)
         yield from (o.Note(self.id(o.Note), self.subject, "request", text) for text in reply.requests)
+        if reply.ill_posed:
+            yield o.Note(self.id(o.Note), o.ROOT, "ill_posed", reply.ill_posed)
         yield from self._challenges(reply.challenges if isinstance(reply, r.AdversaryReply) else ())
 
     def _challenges(self, challenges: tuple[r.Challenge, ...]) -> Iterator[o.Debt]:

@@ -79,6 +79,9 @@ class ResearcherReply(Record, frozen=True):
     quotations: Many[NewQuotation] = ()
     notes: Many[NewNote] = ()
     requests: Annotated[Many[Text], Meta(description="Precise results to look for in the literature.")] = ()
+    ill_posed: Annotated[
+        Text | None, Meta(description="What the problem lacks, if it cannot be answered as set.")
+    ] = None
 
 
 class AdversaryReply(ResearcherReply, frozen=True):

@@ -140,7 +140,11 @@ class WorkPacket:
         notes = self._notes([*own, *above], "dead_end", "observation")
         advice = [note for note in notes if state.origin[note.id].role == "advisor"]
         yield from self._list("From the advisor", advice, 1_500, 1_000)
-        tried = [*self._notes(own, "dead_end"), *self._notes(own, "observation", "summary"), *notes]
+        tried = [
+            *self._notes(own, "dead_end"),
+            *self._notes(own, "ill_posed", "observation", "summary"),
+            *notes,
+        ]
         yield from self._list(
             "Dead ends and earlier attempts", list({n.id: n for n in tried}.values()), 2_200, 900
         )
