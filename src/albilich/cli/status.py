@@ -17,8 +17,8 @@ from albilich.planning.settings import settings_of
 from albilich.roles.describe import line
 
 EXIT_CODES = {
-    "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "ill_posed": 5, "partial": 6, "stopped": 7,
-    "reviewed": 8, "interrupted": 130,
+    "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "ill_posed": 5, "partial": 6,
+    "stopped": 7, "reviewed": 8, "interrupted": 130,
 }  # fmt: skip
 
 _NEXT = {

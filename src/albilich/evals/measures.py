@@ -64,10 +64,11 @@ def estimate(transcript: Sequence[Entry]) -> Usage:
 
 
 def _answer(state: State) -> str | None:
-    """That of the route that settles the problem, else of the latest one."""
+    """That of the route that settles the problem, else of the latest one, else why there can be none."""
     route = verdict_of(state).route or next(reversed(state.all(o.Route)), None)
     if route is None:
-        return None
+        doubts = [note.text for note in state.on(o.ROOT, o.Note) if note.kind == "ill_posed"]
+        return f"The problem is ill-posed. {doubts[-1]}" if doubts else None
     text = route.answer or ""
     if route.stance != "answers":
         text = f"{stance(route)}\n\nIts conclusion: {state.the(o.Claim, route.conclusion).statement}"
