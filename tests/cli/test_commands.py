@@ -33,7 +33,7 @@ def test_outside_workers_solve_a_problem_with_a_computation(folder):
     token = as_json("task", "next", "p.albilich", "--worker", "ann")["token"]
     assert as_json("task", "next", "p.albilich", "--worker", "bob") == {
         "token": None,
-        "reason": "try again when task-1 has ended",
+        "reason": "try again after task-1 (ann)",
     }
     job = {
         "backend": "sympy",

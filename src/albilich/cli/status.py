@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from albilich.cli.output import spending
-from albilich.engine.findings import standings
+from albilich.engine.findings import SOUND, standings
 from albilich.engine.run import Run
 from albilich.engine.summary import open_debts
 from albilich.kernel import objects as o
@@ -36,7 +36,7 @@ _SHOWN = 8
 
 def exit_code(run: Run, reason: str) -> int:
     with run.store.reading() as state:
-        if reason == "reviewed" and _audit_counts(state).keys() <= {"verified", "conditional", "quoted"}:
+        if reason == "reviewed" and _audit_counts(state).keys() <= SOUND:
             return 0
         outcome = verdict_of(state).outcome
         return EXIT_CODES.get(reason if outcome == "open" or reason == "interrupted" else outcome, 0)

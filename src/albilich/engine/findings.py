@@ -36,6 +36,7 @@ MEANING: dict[Verdict, str] = {
     "conditional": "it is proved from results that are taken from the literature",
     "verified": "it is proved",
 }
+SOUND = {"verified", "conditional", "quoted"}
 
 
 class Finding(Struct, frozen=True):

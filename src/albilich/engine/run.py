@@ -127,8 +127,9 @@ class Run:
                 return "the run is paused"
             if ready := sorted({x.role for x in now.offers if not self.obstacle(state, x)}):
                 return f"what is ready needs another worker or role: {', '.join(ready)}"
-            obstacles = [self.obstacle(state, x) for x in now.offers]
-            return next(filter(None, obstacles), f"try again when {', '.join(state.open_tasks)} has ended")
+            running = ", ".join(f"{task.id} ({task.worker})" for task in state.open_tasks.values())
+            obstacles = (self.obstacle(state, x) for x in now.offers)
+            return next(filter(None, obstacles), f"try again after {running}")
 
     def expire(self, state: State) -> None:
         """Inside `writing`: end the tasks whose holders are gone."""

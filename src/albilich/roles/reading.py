@@ -143,6 +143,8 @@ def reader_packet(state: State, lease: Lease, texts: Texts) -> Iterator[str]:
         _listed(sorted(others, key=lambda i: (i.kind != "definition", abs(i.section - index + 0.3))))
     ):
         yield "# Elsewhere in the paper\n\n" + "\n".join(listed)
+    if not section.prose:
+        yield "# Prose\n\nThis part has none."
     for span in section.prose:
         yield f"# Prose ({span.file}, {span.line})\n\n{fenced(span.text)}"
     for item in (item for item in manuscript.items if item.section == index):

@@ -278,4 +278,4 @@ class WorkPacket:
         yield from self._list(
             "Referees' remarks", self._notes([verdict.route.id, *verdict.spine], "remark"), 1_500
         )
-        yield from self._list("The arguments", spine, self.room, 3_000)
+        yield from self._list("The arguments", spine, self.room, max(3_000, self.room // len(spine) - 200))
