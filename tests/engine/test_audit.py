@@ -11,6 +11,7 @@ from albilich import Rejected, Run
 from albilich.engine.check import check
 from albilich.engine.replay import Replay, export
 from albilich.kernel import objects as o
+from albilich.reports.formats import render
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STANDING = r"Throughout, $p$ is an odd prime and $\F$ is the field with $p$ elements."
@@ -112,6 +113,22 @@ def test_findings_have_their_place_severity_and_dependents(tmp_path):
         "thm:two": "error", "cor:isotropic": "blocked", "lem:sum": "false", "lem:integers": "gap",
         "thm:cd": "quoted", "lem:growth": "circular", "thm:basis": "circular",
     }  # fmt: skip
+    report = render(audit.run, "md").decode()
+    for text in (
+        "Faults found",
+        "Not if a = 0.",
+        "What depends on it:* Corollary 5",
+        "It fails for lem-sum",
+        "What was not checked",
+    ):
+        assert text in report
+    assert (
+        report.index("## Errors")
+        < report.index("## Gaps")
+        < report.index("## Remarks")
+        < report.index("A typo.")
+    )
+    assert all(b"Not if a = 0." in render(audit.run, format) for format in ("html", "tex"))
     two = audit.standings()["thm:two"]
     assert ([f["severity"] for f in two["findings"]], list(two["dependents"])) == (
         ["error", "remark"],
@@ -127,6 +144,7 @@ def test_a_mended_proof_is_kept_apart_from_the_authors(tmp_path):
     tasks = audit.start("--repair").work({("researcher", "lem-count"): mended})
     assert [task.role for task in tasks] == ["researcher", "strict_verifier", "strict_verifier"]
     assert "This run is an audit" not in tasks[1].instructions
+    assert "It follows for lem-count" in render(audit.run, "md").decode().partition("not the author's")[2]
     count = audit.standings()["lem:count"]
     assert (count["verdict"], len(count["proposals"]), audit.verdicts()["thm:two"]) == ("gap", 1, "blocked")
 

@@ -12,6 +12,7 @@ from albilich.engine.check import check, rerun_all
 from albilich.engine.jobs import Machine
 from albilich.kernel import objects as o
 from albilich.kernel.events import Patch
+from albilich.reports.formats import render
 
 LEMMA = {"statement": "def double (n : Nat) := n + n\ndef Goal : Prop := ∀ n, double n % 2 = 0"}
 LEMMA_PROOF = {"proof": "theorem result : Goal := by\n  intro n\n  unfold double\n  omega"}
@@ -51,7 +52,12 @@ def test_a_spine_becomes_formal_exports_and_is_checked_again(solved, tmp_path):
     name, review = formalize(solved, **LEMMA, **LEMMA_PROOF)
     assert ("double n % 2" in review.packet, "omega" in review.packet) == (True, False)
     assert "Judging a Lean statement" in review.instructions
+    assert b"Lean has checked a proof of [Lemma 1]" in render(solved.run, "md")
     formalize(solved, **theorem(name))
+    page = render(solved.run, "html").decode()
+    assert all(
+        text in page for text in ("Solved, formally verified", "formally verified in Lean", "def double")
+    )
     assert (statuses(solved), solved.run.status()["stop_reason"]) == (["formally", "formally"], "solved")
     assert list(rerun_all(solved.run, check(solved.run))) == [
         ("certificate-1", True),

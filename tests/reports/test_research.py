@@ -82,7 +82,7 @@ def test_an_unsolved_run_gives_results_leaves_objections_and_dead_ends(make):
     bench = make(samples.PROBLEM)
     samples.unsolved(bench, samples.computed(bench))
     text = report(bench)
-    assert "3 of 6 claims informally verified (1 only conditionally), 1 refuted" in text
+    assert "3 of 6 claims verified (1 only conditionally), 1 refuted" in text
     assert r"$n \in \mathbb{Z}$" in part(text, "The problem") and "newcommand" not in text
     assert "#### Refuted claim" in part(text, "Partial results")
     leaves, waiting, _, objections = part(text, "What remains").split("\n### ")[1:]

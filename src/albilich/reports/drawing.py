@@ -11,6 +11,7 @@ from albilich.reports.layout import Point, lay_out
 from albilich.reports.markup import el
 
 LOOKS = {
+    "formal": ("∎", "formally verified in Lean"),
     "verified": ("✓", "informally verified"),
     "conditional": ("(✓)", "verified if its recalled sources hold"),
     "reduced": ("⇐", "open, reduced to its premises"),

@@ -25,7 +25,7 @@ def look(state: State, claim: str) -> str:
     if (word := status.of(claim)) == "informally_verified":
         return "conditional" if status.conditional_on(claim) else "verified"
     if word != "open":
-        return word
+        return "formal" if word == "formally_verified" else word
     alive = frontier.alive[claim]
     if any(i.id in state.acceptors and i.id not in status.standing for i in alive):
         return "challenged"

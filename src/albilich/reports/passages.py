@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import HARNESS, PERSON
+from albilich.kernel.authority import AUTHOR, HARNESS, PERSON
 from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
+from albilich.planning.formal import reviewed_statement
 from albilich.planning.frontier import frontier_of
 from albilich.planning.plan import plan
 from albilich.planning.settings import settings_of
@@ -15,22 +16,22 @@ from albilich.reports import outline as b
 from albilich.reports.prose import Cite, Prose, printable
 from albilich.roles import describe
 
-INFORMAL = (
-    "This is informal verification: language models wrote and reviewed the proofs, and can be wrong. "
-    "No proof assistant has checked them."
-)
+INFORMAL = "This is informal verification: language models wrote and reviewed the proofs, and can be wrong."
+REST = "All else is informal verification, by language models that can be wrong."
 REPLAY = "This run is a replay: its replies were recorded in another run, and no model was called."
 _STOPS = {
     "budget": "The budget ran out.",
     "time": "The time ran out.",
     "stalled": "The run stopped because repeated advice brought no progress.",
     "stopped": "The user stopped the run.",
+    "ill_posed": "The run stopped because two researchers found the problem ill-posed.",
+    "reviewed": "Every proof that the run was given has been reviewed.",
     "partial": "The run stopped at a partial result, as its settings allow.",
 }
 _STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
 _TONES: dict[b.Tone, tuple[str, ...]] = {
-    "good": ("informally verified", "accepted", "integrated", "checked"),
-    "conditional": ("recalled", "granted", "complete", "suspended by a challenge"),
+    "good": ("informally verified", "formally verified", "accepted", "integrated", "checked"),
+    "conditional": ("recalled", "granted", "quoted, not yet checked", "complete", "suspended by a challenge"),
     "open": ("open", "live", "awaits review"),
     "plain": ("paused",),
 }
@@ -65,7 +66,7 @@ class Passages:
         """The model, or the name of an outside worker."""
         patch = self.state.origin[id]
         if patch.task is None:
-            return {PERSON: "the user", HARNESS: "Albilich"}[patch.role]
+            return {AUTHOR: "the author", PERSON: "the user", HARNESS: "Albilich"}[patch.role]
         return self.state.tasks[patch.task].model or patch.worker
 
     def reviewed(self, id: str) -> str:
@@ -88,6 +89,33 @@ class Passages:
         answer = (b.strong("Answer:"), " ", *self.prose.line(route.answer)) if route.answer else ()
         return (f"{_STANCES[route.stance]} ".lstrip(), *answer)
 
+    def caution(self) -> b.Line:
+        """What kind of checking stands behind the result."""
+        state = self.state
+        steps = verdict_of(state).spine or self.status.proof.values()
+        claims = [state.the(o.Inference, id).claim for id in steps]
+        formal = [claim for claim in claims if self.status.of(claim) == "formally_verified"]
+        replay = f" {REPLAY}" * settings_of(state).replay
+        if not formal:
+            return (f"{INFORMAL} No proof assistant has checked them.{replay}",)
+        which = (
+            ("every step",)
+            if formal == claims
+            else self.refs(formal)
+            if len(formal) < 9
+            else (count(len(formal), "step"),)
+        )
+        judged = ". That each Lean statement says the same as its claim is a model's judgement."
+        return ("Lean has checked a proof of ", *which, judged, f" {REST}{replay}")
+
+    def lean(self, claim: str) -> Iterator[b.Block]:
+        """Its reviewed Lean statement, which a reader must compare with the claim for themselves."""
+        if found := reviewed_statement(self.state, claim):
+            proved = found.id in self.status.formal
+            how = b.Mark("good", "proved in Lean") if proved else b.Mark("open", "not proved in Lean")
+            yield b.para(f"Lean statement {found.name} (", how, f"; {self.reviewed(found.id)}):")
+            yield b.Listing(printable(found.source).rstrip())
+
     def outcome(self) -> b.Notice:
         verdict = verdict_of(self.state)
         replay = " (replay)" if settings_of(self.state).replay else ""
@@ -101,13 +129,14 @@ class Passages:
             why = ", which a model recalled and nobody has checked against a document."
             body.insert(0, b.para("What follows holds only if we may rely on ", *self.refs(sources), why))
             return b.Notice("conditional", "Solved only conditionally" + replay, tuple(body))
-        return b.Notice("good", "Solved, informally verified" + replay, tuple(body))
+        how = self.status.of(verdict.route.conclusion).replace("_", " ")
+        return b.Notice("good", f"Solved, {how}{replay}", tuple(body))
 
     def _unsolved(self) -> Iterator[b.Block]:
         state = self.state
         going = "The run is paused." if o.ROOT in state.paused else "The run has not finished."
         verified = [literal for literal in self.status.proof if not literal.startswith(o.NOT)]
-        tally = f" {len(verified):,} of {count(len(state.all(o.Claim)), 'claim')} informally verified"
+        tally = f" {len(verified):,} of {count(len(state.all(o.Claim)), 'claim')} verified"
         if conditional := sum(bool(self.status.rests_on[claim]) for claim in verified):
             tally += f" ({conditional:,} only conditionally)"
         if refuted := len(self.status.proof) - len(verified):
@@ -121,6 +150,8 @@ class Passages:
             yield b.para("The proof along ", self.ref(complete[0]), words)
         if not state.integrations and (lapses := state.all(o.Lapse)):
             yield b.para("An earlier solution was withdrawn: ", lapses[-1].text, ".")
+        for note in [note for note in state.on(o.ROOT, o.Note) if note.kind == "ill_posed"][-2:]:
+            yield from b.led((f"Ill-posed, says {self.author(note.id)}:",), self.prose(note.text))
         if self.status.disputed:
             yield b.para(
                 "Both proved and refuted, so not used: ", *self.refs(sorted(self.status.disputed)), "."

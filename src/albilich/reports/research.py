@@ -14,13 +14,18 @@ from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.graph import graph
 from albilich.reports.history import History
-from albilich.reports.passages import INFORMAL, REPLAY, Passages, count, mark
+from albilich.reports.passages import Passages, count, mark
 from albilich.roles import describe
 
 MAX_NAMED = 6
 LONG_PROBLEM = 1_500
 """Characters. A longer problem would push what the result rests on off the first page, so it follows that."""
-_NOUNS = {"informally_verified": "Lemma", "refuted": "Refuted claim", "disputed": "Disputed claim"}
+_NOUNS = {
+    "informally_verified": "Lemma",
+    "formally_verified": "Lemma",
+    "refuted": "Refuted claim",
+    "disputed": "Disputed claim",
+}
 
 
 def outline(history: History) -> b.Outline:
@@ -75,7 +80,7 @@ class _Report:
         front = [
             say.outcome(),
             *(() if long else problem),
-            *b.section("What this rests on", [b.para(INFORMAL, f" {REPLAY}" * replay), *self._basis()]),
+            *b.section("What this rests on", [b.Paragraph(say.caution()), *self._basis()]),
             *b.section("Where a referee should start", self._first_steps()),
             *(problem if long else ()),
         ]
@@ -201,6 +206,10 @@ class _Report:
         match item := state.objects[id]:
             case o.Claim():
                 remark, body = remark or say.standing(id), say.prose(item.statement)
+                body += tuple(say.lean(id))
+                body += tuple(
+                    b.para(b.Styled("em", (n.text,))) for n in state.on(id, o.Note) if n.kind == "origin"
+                )
                 if id in frontier_of(state).open:
                     body += b.bullets(map(self._attempt, frontier_of(state).alive[id]))
             case o.Source():

@@ -33,6 +33,10 @@ def details(scene: Scene, item: o.Object) -> Markup:
             standing, body = say.source_standing(item.id), _source(scene, item)
         case o.Computation():
             standing, body = say.job_standing(item), blocks(say.computation(item))
+        case o.Formalization():
+            code = [item.source, *(found.proof for found in scene.state.on(item.id, o.Certificate))]
+            buttons = scene.buttons(item.id, "challenge", "retract")
+            body = scene.claim(item.on), blocks(map(b.Listing, code)), buttons, _verdicts(scene, item.id)
         case o.Definition():
             body = scene.prose(item.text), scene.byline(item.id)
         case _:
@@ -87,6 +91,8 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     state, say = scene.state, scene.say
     arguments = state.arguments[claim.id]
     yield el("div.statement", scene.prose(claim.statement))
+    yield [el("p.quiet", f"{at.name}, at {at.file}:{at.line}") for at in state.on(claim.id, o.Place)[-1:]]
+    yield blocks(say.lean(claim.id))
     accepted = any(x.id in state.acceptors and not withdrawn(state, x.id) for x in arguments)
     actions = ("hint", "focus", "pause") if say.status.of(claim.id) == "open" else ("hint",)
     yield scene.buttons(claim.id, *actions, *(("challenge", "retract") if accepted else ()))

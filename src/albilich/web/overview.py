@@ -11,9 +11,10 @@ from albilich.planning.settings import settings_of
 from albilich.reports import drawing
 from albilich.reports.graph import graph, look, spine
 from albilich.reports.html import blocks
+from albilich.reports.inline_html import line
 from albilich.reports.markup import Child, el
 from albilich.reports.outline import Blocks
-from albilich.reports.passages import INFORMAL, REPLAY
+from albilich.reports.referee import CAUTION, TITLES, Referee
 from albilich.web import tasks
 from albilich.web.scene import Scene, folded
 
@@ -53,11 +54,25 @@ def _blocker(scene: Scene, id: str) -> Child:
     return scene.card(id, (*scene.say.standing(id), " " + why.removeprefix("open, ")), statement)
 
 
+def _audit(scene: Scene) -> Iterator[Child]:
+    referee = Referee(scene.say)
+    yield blocks([referee.notice()]), el("p.quiet", CAUTION)
+    yield scene.listed(
+        "Working now", [*scene.state.open_tasks.values()], lambda task: tasks.brief(scene, task)
+    )
+    for severity, title in TITLES.items():
+        yield scene.listed(title, list(referee.findings(severity)), _boxed)
+    yield scene.listed("What was not checked", list(referee.unchecked()), _boxed)
+
+
 def glance(scene: Scene) -> Iterator[Child]:
     state, say, verdict = scene.state, scene.say, verdict_of(scene.state)
+    if settings_of(state).manuscript:
+        yield from _audit(scene)
+        return
     short = len(say.prose.problem) <= SHORT_PROBLEM
     yield blocks([say.outcome()])
-    yield el("p.quiet", INFORMAL, f" {REPLAY}" * settings_of(state).replay)
+    yield el("p.quiet", line(say.caution()))
     yield folded("problem", "The problem", blocks(say.problem()), open=short or not state.all(o.Claim))
     yield scene.listed("Working now", list(state.open_tasks.values()), lambda task: tasks.brief(scene, task))
     debts, frontier = open_debts(state), frontier_of(state)
