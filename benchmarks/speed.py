@@ -17,7 +17,8 @@ from runs import SHAPES, generate, text
 
 PROGRAM = Path(sys.executable).with_name("albilich")
 TIMER = (
-    "import resource as r, subprocess as s, sys, time; t = time.time(); s.run(sys.argv[1:], stdout=-3, check=True);"
+    "import resource as r, subprocess as s, sys, time; t = time.time();"
+    "s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
     "print(time.time() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
 )
 

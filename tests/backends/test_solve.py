@@ -2,11 +2,15 @@
 
 import json
 import os
+import pty
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,8 +18,10 @@ from backends import accounts
 from backends.accounts import APIS, CLIS, KEY
 from backends.servers import Refusal, Request, Server
 from backends.wire import Answer
+from bench import require
 
 ALBILICH = str(Path(sys.executable).with_name("albilich"))
+LEAN = shutil.which("lean")
 MODELS = APIS | CLIS
 COMPUTATION = {
     "backend": "sympy",
@@ -29,6 +35,10 @@ RESEARCH = {
     "inferences": [{"proves": "sum", "argument": "The finite sum is computed in [@cas-1]."}],
     "routes": [{"id": "adding", "conclusion": "sum", "stance": "answers", "answer": "5050"}],
 }
+LEAN_TEXT = {
+    "statement": "def Goal : Prop := (List.range 101).sum = 5050",
+    "proof": "theorem result : Goal := by\n  unfold Goal\n  decide +kernel",
+}
 STEPS = {
     "researcher": [
         ("cas_start", COMPUTATION),
@@ -38,6 +48,8 @@ STEPS = {
     ],
     "strict_verifier": [("submit", {"reasoning": "It is 100 * 101 / 2.", "verdict": "accept"})],
     "integration_verifier": [("submit", {"asked": "The sum.", "reasoning": "It is.", "relation": "exact"})],
+    "reader": [("submit", {"summary": "Nothing is standing."})],
+    "formalizer": [("lean_check", LEAN_TEXT), ("submit", LEAN_TEXT | {"summary": "By evaluation."})],
     "writer": [("submit", {"summary": "The sum is 5050."})],
 }
 
@@ -137,3 +149,59 @@ def test_ctrl_c_leaves_no_process_and_keeps_the_count(provider, server, home):
     assert accounts.survivors() == []
     assert list(home.glob("tmp/albilich-*")) == []
     assert status()["usage"]["cached"] >= endless.cached
+
+
+def test_on_a_terminal_with_the_dashboard_and_a_model_for_one_role(server):
+    pages = []
+
+    def watched(request):
+        if not pages:
+            link = re.search(r"http://127\S+", os.read(ours, 10_000).decode())[0]
+            pages.append(urllib.request.urlopen(link).status)
+        time.sleep(0.3)  # long enough for the table to be drawn
+        return mathematician(request)
+
+    server.script, shown = watched, b""
+    ours, theirs = pty.openpty()
+    problem = accounts.write("problem.md", "What is the sum of the integers from 1 to 100?")
+    roles = ["--role-model", f"writer={APIS['anthropic']}", "--role-effort", "researcher=low"]
+    command = [ALBILICH, "solve", problem, "--model", APIS["openai"], *roles]
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as process:
+        os.close(theirs)
+        while not pages and process.poll() is None:
+            time.sleep(0.05)
+        with suppress(OSError):  # how a terminal ends
+            while data := os.read(ours, 10_000):
+                shown += data
+    assert (process.returncode, pages) == (0, [200]), shown
+    assert re.search(rb"researcher +root +0:00:\d\d +[\d,]+ tokens, \$", shown)
+    assert b"Answer: 5050" in shown
+    assert [request.find("effort") for request in server.requests[3:5]] == ["low", "high"]
+    assert [request.path.endswith("responses") for request in server.requests[-2:]] == [True, False]
+
+
+def test_a_paper_is_audited(server):
+    server.script = mathematician
+    paper = shutil.copy(Path(__file__).parents[2] / "examples/sumsets.tex", Path.home())
+    command = [ALBILICH, "audit", paper, "--model", APIS["anthropic"], "--no-ui"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, "6 verified, 1 quoted, 2 conditional" in done.stdout) == (0, True), done.stderr
+    assert "No fault found" in (Path.home() / "sumsets.report.md").read_text()
+
+
+@pytest.mark.parametrize("afterwards", [False, True])
+def test_a_solution_is_formalized(server, afterwards):
+    require("lean", LEAN)
+    server.script = mathematician
+    problem = accounts.write("problem.md", "What is the sum of the integers from 1 to 100?")
+    flags = ["--model", APIS["openai"], "--no-ui", f"--program=lean={LEAN}"]
+    subprocess.run(
+        [ALBILICH, "solve", problem, *flags, *["--formalize"] * (not afterwards)], check=True, timeout=200
+    )
+    if afterwards:
+        subprocess.run(
+            [ALBILICH, "formalize", problem.with_suffix(".albilich"), *flags], check=True, timeout=200
+        )
+    assert status()["claims"]["sum"]["status"] == "formally_verified"

@@ -15,7 +15,8 @@ from albilich.cli.output import say, say_json
 
 def _backend(found: Finding) -> str:
     if found.path is None:
-        return f"missing. Install: {found.install}\n{'':14}without root: {found.install_without_root}"
+        other = f"\n{'':14}without root: {found.install_without_root}"
+        return f"missing. Install: {found.install}" + other * (found.install != found.install_without_root)
     return (
         f"{found.path} does not work: {found.problem}"
         if found.problem

@@ -123,11 +123,7 @@ class Referee:
         if paper.only:
             yield (b.para("Every result that ", b.Code(paper.only), " does not need."),)
         if others := sum(item.kind == "other" for item in paper.items.values()):
-            yield (
-                b.para(
-                    f"{count(others, 'statement')} that the paper does not assert: remarks, examples and the like."
-                ),
-            )
+            yield (b.para(f"{count(others, 'statement')} of other kinds: remarks, examples and the like."),)
         for result in self.results.values():
             if result.verdict in ("quoted", "unproved", "unchecked"):
                 yield (
