@@ -21,7 +21,7 @@ install: .venv/installed
 	touch $@
 
 .venv/dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,pdf]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[cluster,dev,pdf]"
 	touch $@
 
 # Needs uv.

@@ -6,12 +6,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from bench import Bench
+from bench import Bench, approval, rejection
 
 from albilich.kernel import objects as o
 from albilich.kernel.commit import Numbering
 from albilich.kernel.events import Lease, Patch
 from albilich.kernel.reviews import debts_to_rule_on
+
+__all__ = ["SHAPES", "approval", "generate", "rejection", "text"]
 
 SHAPES = ("mixed", "chain", "fan", "routes", "failures")
 _WORDS = [f"{a}{b}" for a in ("gro", "rin", "fie", "mod", "ide", "ser", "map") for b in range(100)]

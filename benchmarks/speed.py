@@ -12,8 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import approval, rejection
-from runs import SHAPES, generate, text
+from runs import SHAPES, approval, generate, rejection, text
 
 PROGRAM = Path(sys.executable).with_name("albilich")
 TIMER = (

@@ -227,3 +227,16 @@ def test_search_and_doctor(folder):
         found = as_json("doctor", "--online", env=services.environment, code=1)
     assert (found["services"]["arxiv"], found["services"]["zbmath"][:6]) == ("ok", "failed")
     assert len(found["cas"]["backends"]) == 7
+
+
+def test_the_demo_needs_no_key_and_no_other_program():
+    require("landlock", not Cas(sandbox="landlock").why_off())
+    done = albilich("demo", "--run", "demo.albilich", env={"PATH": "/nowhere"})
+    assert ("This is a REPLAY" in done.stderr, "cas-2 reproduces" in done.stderr) == (True, True)
+    assert "RESULT first failure at n = 50" in done.stdout
+    status = as_json("status", "demo.albilich")
+    assert (status["stop_reason"], status["stance"], len(status["claims"])) == ("solved", "disproves", 4)
+    assert "is a replay" in albilich("solve", "demo.albilich", *NO_SERVER, code=1).stderr
+    assert (
+        "cannot be replayed here" in albilich("demo", env={"ALBILICH_SANDBOX": "sandbox-exec"}, code=1).stderr
+    )

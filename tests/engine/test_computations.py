@@ -7,7 +7,7 @@ from bench import ACCEPT, claim, proof, require, route
 from albilich import Rejected, Run
 from albilich.cas.runner import Cas
 from albilich.engine.check import check, rerun_all
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 
 FOREVER = "while True: pass"
 RANDOM = "import os; print(os.urandom(8).hex())"
@@ -132,3 +132,18 @@ def test_no_cas(make):
     bench = make(cas=False)
     with pytest.raises(Rejected, match="no tool 'cas_start'"):
         start(bench, bench.take(), "print(1)")
+
+
+def test_cases_are_one_computation_that_is_ok_only_if_each_is(bench):
+    task, code = bench.take(), "print('RESULT', 6 // @CASE@)"
+    mixed = start(bench, task, code, cases=["2", "0", "3"], wait=60)
+    assert (mixed["state"], mixed["output"].endswith("RESULT 2\n[2 of 3 cases ended ok]\n")) == (
+        "error",
+        True,
+    )
+    assert start(bench, task, code, cases=["1", "2"], wait=60)["state"] == "ok"
+    for lopsided in ({"code": code}, {"code": "print(1)", "cases": ["1"]}):
+        with pytest.raises(Rejected, match="go with @CASE@"):
+            start(bench, task, **lopsided)
+    bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-2")])
+    assert "'1'\n'2'" in bench.take("strict_verifier").packet

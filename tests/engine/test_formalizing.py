@@ -9,7 +9,7 @@ from program import albilich
 
 from albilich import Rejected, Run
 from albilich.engine.check import check, rerun_all
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 from albilich.kernel import objects as o
 from albilich.kernel.events import Patch
 from albilich.reports.formats import render

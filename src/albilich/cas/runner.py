@@ -1,7 +1,7 @@
 """Run code in a computer algebra system. The machinery is imported only when something is run."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -67,6 +67,17 @@ class Cas:
         except UnicodeEncodeError as error:
             raise AlbilichError(f"The code is not valid Unicode, at character {error.start}.") from None
         return self._run(install, source, limits, cancelled, self._warm)
+
+    def run_each(
+        self,
+        backend: str,
+        codes: Sequence[str],
+        limits: Limits,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> list[Outcome]:
+        """One after another, so that a list of scripts takes no more of the machine than one."""
+        skipped = Outcome("cancelled", "", "", 0)
+        return [skipped if cancelled() else self.run(backend, code, limits, cancelled) for code in codes]
 
     def _run(
         self, install: Install, code: bytes, limits: Limits, cancelled: Callable[[], bool], warm: bool

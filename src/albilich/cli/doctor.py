@@ -33,13 +33,13 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
     from importlib.metadata import version
 
     from albilich.backends.choose import choices
-    from albilich.formal.lean import Lean
     from albilich.literature.online import Online
 
     config = Config(flags)
     machine = config.machine(brief=True)
-    survey = machine.cas().survey()
-    lean = Lean(machine.programs.get("lean"), machine.lean_project, sandbox=machine.sandbox)
+    survey = msgspec.structs.replace(machine, cluster=None).cas().survey()
+    remote = list(machine.cas().backends()) if machine.cluster else None
+    lean = machine.lean()
     lean_line = lean.why_off() or lean.habits()
     services = Online().probe() if online else {}
     versions = {
@@ -55,6 +55,7 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
             "providers": choices(),
             "cas": survey,
             "lean": lean_line,
+            "cluster": remote,
             "services": services,
         }
         say_json(msgspec.to_builtins(found))
@@ -66,6 +67,8 @@ def doctor(online: bool, as_json: bool, **flags: Any) -> None:
         say(f"\nSandbox: {survey.sandbox or survey.why_off}")
         for backend in survey.backends:
             say(f"  {backend.name:12}{_backend(backend)}")
+        if remote is not None:
+            say(f"\nCluster at {machine.cluster}: {', '.join(remote) or 'no worker with a sandbox'}")
         say(f"\nLean (optional): {lean_line}")
         say("\nLiterature services:" + ("" if online else " not tried (--online tries them)"))
         for service, how in services.items():

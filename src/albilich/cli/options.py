@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 from albilich.engine.run import Run
 from albilich.engine.steering import amount
 from albilich.errors import AlbilichError
@@ -53,6 +53,7 @@ MODELS = {
 MACHINE = {
     "program": "BACKEND=PATH, for a computer algebra system, or `lean`, that is not on PATH.",
     "lean_project": "A built Lake project whose libraries, such as Mathlib, Lean proofs may import.",
+    "cluster": "The address of a Dask scheduler, whose workers then run computer algebra and Lean.",
     "sandbox": "auto, bubblewrap, landlock or sandbox-exec.",
 }
 _SWITCHES = ("advisor", "cas", "online")
@@ -155,7 +156,7 @@ class Config:
         project = self.values.get("lean_project") and str(
             Path(self.values["lean_project"]).expanduser().absolute()
         )
-        return Machine(paths, self.values.get("sandbox", "auto"), project, brief)
+        return Machine(paths, self.values.get("sandbox", "auto"), project, self.values.get("cluster"), brief)
 
 
 def open_run(path: Path) -> Run:

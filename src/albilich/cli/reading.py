@@ -3,11 +3,12 @@
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
 
-from albilich.cli.options import FILE, json_option, open_run, run_argument
+from albilich.cli.options import FILE, MACHINE, Config, json_option, open_run, options, run_argument
 from albilich.cli.output import event_line, say, say_json, spending
 from albilich.cli.status import status_lines
 from albilich.engine.run import Run
@@ -81,13 +82,14 @@ def log(path: Path, as_json: bool) -> None:
 @click.command()
 @run_argument
 @click.option("--rerun", is_flag=True, help="Also repeat every computation under the result.")
+@options(*MACHINE)
 @json_option
-def check(path: Path, rerun: bool, as_json: bool) -> None:
+def check(path: Path, rerun: bool, as_json: bool, **flags: Any) -> None:
     """Validate the whole log again, with no model."""
     from albilich.engine import check as checking
 
     try:
-        run = open_run(path)
+        run = Run.open(path, machine=Config(flags, path).machine())
         state = checking.check(run)
         repeated = dict(checking.rerun_all(run, state)) if rerun else {}
     except AlbilichError as error:

@@ -147,7 +147,9 @@ def _replay(recording: Path, run_file: Path | None, as_json: bool) -> None:
 
     say("This is a REPLAY: the models' replies are recorded. Validation and computations run now.", err=True)
     with tempfile.TemporaryDirectory() as folder:
-        replaying = Replay(recording, run_file or Path(folder, "replay.albilich"), Config({}).machine())
+        replaying = Replay(
+            recording, run_file or Path(folder, f"{recording.stem}.albilich"), Config({}).machine()
+        )
         with replaying.run as run:
             with Progress(run) as progress:
                 for _ in replaying.play():

@@ -22,24 +22,12 @@ class RunAssignment:
 
     @property
     def endpoint(self) -> Endpoint:
-        machine = self.run.jobs.machine
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "albilich",
-            "mcp",
-            str(self.run.store.path.resolve()),
-            "--task",
-        ]
-        command += [
-            f"--sandbox={machine.sandbox}",
-            *(f"--program={n}={p}" for n, p in machine.programs.items()),
-        ]
-        command += [f"--lean-project={machine.lean_project}"] * bool(machine.lean_project)
-        # With our PATH it finds the same computer algebra systems.
+        path, flags = str(self.run.store.path.resolve()), self.run.jobs.machine.flags()
+        command = [sys.executable, "-P", "-m", "albilich", "mcp", path, "--task", *flags]
+        # With these it finds the same computer algebra systems, and a cluster's certificates.
+        shared = {name: value for name, value in os.environ.items() if name.startswith("DASK_")}
         return Endpoint(
-            command, {TOKEN_VARIABLE: self.task.token, "PATH": os.environ.get("PATH", os.defpath)}
+            command, {TOKEN_VARIABLE: self.task.token, "PATH": os.environ.get("PATH", ""), **shared}
         )
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.authority import HARNESS
@@ -60,10 +60,7 @@ class Prover:
 
     @cached_property
     def lean(self) -> "Lean":
-        from albilich.formal.lean import Lean
-
-        machine = self.machine
-        return Lean(machine.programs.get("lean"), machine.lean_project, sandbox=machine.sandbox)
+        return self.machine.lean()
 
     def examine(self, lease: Lease, text: LeanText) -> Examination:
         """Slow, so never under the store's lock."""

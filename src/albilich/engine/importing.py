@@ -120,7 +120,7 @@ class _Import:
             return
         job, [result] = self.theirs.the(o.Computation, id), self.theirs.on(id, o.Result)
         for ours in self.state.all(o.Computation):
-            if (ours.task, ours.code, ours.backend) == (IMPORT, job.code, job.backend):
+            if replace(ours, id=id, task=job.task) == job:
                 self.ids[id] = ours.id
                 return
         number, [rerun] = Numbering(self.state), self.theirs.on(id, o.Rerun)

@@ -4,19 +4,22 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from albilich.cas.runner import Backend, Cas, Limits, Outcome, reproduces
+from albilich.cas.cases import PLACEHOLDER, combined, scripts
+from albilich.cas.runner import Backend, Limits, Outcome, reproduces
 from albilich.engine.holder import holder, is_gone
+from albilich.engine.machine import Machine
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.authority import HARNESS
 from albilich.kernel.commit import Numbering
+from albilich.kernel.contents import MAX_TEXT
 from albilich.kernel.events import Patch
 from albilich.kernel.state import State
 from albilich.planning.settings import settings_of
@@ -25,20 +28,6 @@ from albilich.store.log import Store
 
 MAX_WAIT = 600
 MAX_UNFINISHED = 8
-
-
-class Machine(msgspec.Struct, frozen=True):
-    """What belongs to this computer and this process, and so is never kept in a run."""
-
-    programs: dict[str, str] = {}
-    sandbox: str = "auto"
-    lean_project: str | None = None
-    brief: bool = False
-    """This process is about to exit, so each job gets a process of its own."""
-
-    def cas(self) -> Cas:
-        programs = {name: path for name, path in self.programs.items() if name != "lean"}
-        return Cas(programs, sandbox=self.sandbox, warm=not self.brief)
 
 
 def result_of(state: State, job: str) -> o.Result | None:
@@ -54,6 +43,7 @@ class Jobs:
     def __init__(self, store: Store, machine: Machine) -> None:
         self.store, self.machine = store, machine
         self.cas = machine.cas()
+        self._installed: dict[str, Backend] = {}
         self._threads: list[threading.Thread] = []
         self._ended = threading.Condition()
 
@@ -63,9 +53,11 @@ class Jobs:
     def _limits(self, state: State, slack: float = 1) -> Limits:
         return Limits(slack * settings_of(state).cas_seconds, settings_of(state).cas_memory_mb)
 
-    @cached_property
+    @property
     def installed(self) -> dict[str, Backend]:
-        return self.cas.backends()
+        if self.machine.cluster or not self._installed:  # a cluster's workers come and go
+            self._installed = self.cas.backends()
+        return self._installed
 
     def why_not(self, backend: str) -> str | None:
         """Why this machine cannot run that backend, if it cannot."""
@@ -74,15 +66,17 @@ class Jobs:
         return self.cas.why_off() if backend in installed else missing
 
     def start(self, task: str, request: CasStart) -> str:
-        if reason := self.why_not(request.backend):
-            raise Rejected([reason])
+        if bool(request.cases) != (PLACEHOLDER in request.code) or sum(map(len, request.cases)) > MAX_TEXT:
+            raise Rejected(
+                [f"`cases`, of {MAX_TEXT:,} characters at most, go with {PLACEHOLDER} in the code"]
+            )
         child = self._detach() if self.machine.brief else None
         with self.store.writing() as state:
             if sum(job.task == task for job in unfinished(state)) >= MAX_UNFINISHED:
                 raise Rejected([f"{MAX_UNFINISHED} of your jobs have not ended: wait for one, or cancel it"])
             id, name = Numbering(state)(o.Computation), holder(child.pid if child else None)
             job = o.Computation(
-                id, task, request.backend, request.question, request.scope, request.code, name
+                id, task, request.backend, request.question, request.scope, request.code, name, request.cases
             )
             self._log(state, job)
         if child and child.stdin:
@@ -119,13 +113,21 @@ class Jobs:
                     return
                 self._pause(0.1)
             try:
-                outcome = self.cas.run(job.backend, job.code, limits, cancelled)
+                outcome = self._run(job, limits, cancelled)
             except AlbilichError as error:
                 outcome = Outcome("error", str(error), "", 0)
             with self.store.writing() as state:
                 self._finish(state, id, outcome)
         with self._ended:
             self._ended.notify_all()
+
+    def _run(
+        self, job: o.Computation, limits: Limits, cancelled: Callable[[], bool] = lambda: False
+    ) -> Outcome:
+        outcomes = self.cas.run_each(
+            job.backend, scripts(job.code, job.cases) or [job.code], limits, cancelled
+        )
+        return combined(job.cases, outcomes, limits) if job.cases else outcomes[0]
 
     def _pause(self, seconds: float) -> None:
         """Sleep, but wake as soon as a job of this process ends."""
@@ -174,7 +176,7 @@ class Jobs:
             job, result, limits = state.the(o.Computation, id), result_of(state, id), self._limits(state, 2)
         if reason := self.why_not(job.backend):
             raise AlbilichError(f"Cannot run {id} again: {reason}")
-        outcome = self.cas.run(job.backend, job.code, limits)
+        outcome = self._run(job, limits)
         if outcome.state == "cancelled":
             raise AlbilichError(f"The second run of {id} was interrupted.")
         same = result is not None and reproduces(self.store.text(result.output), outcome.output)
@@ -195,7 +197,8 @@ class Jobs:
 
 
 def _supervise_one(path: str, id: str, machine: dict[str, Any]) -> None:
-    Jobs(Store.open(Path(path)), Machine(**machine)).supervise(id)
+    with closing(Jobs(Store.open(Path(path)), Machine(**machine))) as jobs:
+        jobs.supervise(id)
 
 
 if __name__ == "__main__" and (orders := sys.stdin.buffer.read()):

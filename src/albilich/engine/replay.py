@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from albilich.engine.auditing import submit_paper
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -99,7 +99,7 @@ def _step(run: Run, event: Event) -> Step | None:
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):
-            request = CasStart(backend=job.backend, question=job.question, scope=job.scope, code=job.code)
+            request = msgspec.convert(job, CasStart, from_attributes=True)
             return Compute(job.task, request)
         case Patch(operations=(o.Result() as result,)):
             return Await(result.on, result.state in ("ok", "error"))
@@ -133,6 +133,12 @@ class Replay:
 
     def play(self) -> Iterator[Step]:
         """Yields each step once it is done."""
+        steps = self.recording.steps
+        jobs = {f"cas-{n}": s.request for n, s in enumerate((s for s in steps if isinstance(s, Compute)), 1)}
+        # A job that no argument cites, such as a verifier's spot check, may fail here without harm.
+        for job in (jobs[step.job] for step in steps if isinstance(step, Repeat) and step.job in jobs):
+            if reason := self.run.jobs.why_not(job.backend):
+                raise AlbilichError(f"This recording cannot be replayed here: {reason}")
         with self.run.store.writing():
             for document in self.recording.documents:
                 self.run.toolbox.library.add(document)

@@ -14,7 +14,8 @@ from albilich.engine import leases, steering
 from albilich.engine.evidence import Submitted
 from albilich.engine.formalizing import Prover
 from albilich.engine.holder import holder
-from albilich.engine.jobs import Jobs, Machine
+from albilich.engine.jobs import Jobs
+from albilich.engine.machine import Machine
 from albilich.engine.problem import checked, opening
 from albilich.engine.summary import summary
 from albilich.engine.toolbox import Toolbox

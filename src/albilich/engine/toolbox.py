@@ -106,6 +106,8 @@ class Toolbox:
 
     def _cas(self, owner: str, request: Record) -> dict[str, Any]:
         if isinstance(request, t.CasStart):
+            if reason := self.jobs.why_not(request.backend):
+                raise Rejected([reason])
             id = self.jobs.start(owner, request)
             return self._poll(id, request.wait) if request.wait else {"id": id}
         if isinstance(request, t.CasPoll):

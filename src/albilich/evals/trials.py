@@ -9,7 +9,7 @@ from filelock import FileLock
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from albilich.engine.jobs import Machine
+from albilich.engine.machine import Machine
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.evals import proofs

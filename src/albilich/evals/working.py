@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from albilich.backends.base import Backend, Fatal, Fault, UsageLimit
 from albilich.backends.keys import scrub
-from albilich.engine.jobs import Machine
 from albilich.engine.loop import Loop
+from albilich.engine.machine import Machine
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.evals.grades import Grades, Question

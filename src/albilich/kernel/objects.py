@@ -98,6 +98,7 @@ class Computation(Object, frozen=True):
     code: str
     holder: str
     """The process that runs it."""
+    cases: tuple[str, ...] = ()
 
 
 class Setting(Object, frozen=True):

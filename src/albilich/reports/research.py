@@ -154,7 +154,7 @@ class _Report:
         items = []
         for step in ranked:
             longest = all(len(step.argument) >= len(other.argument) for other in self.steps)
-            size = "it is the longest argument" if longest else "it is the longest of the other arguments"
+            size = "it is the longest argument" if longest else "it is among the longer arguments"
             why = "; ".join(risks[step.id]) or (size if self.steps[1:] else "it is the only step")
             items.append((b.para(self.say.ref(step.claim), f": {why}."),))
         return (b.Items(tuple(items), 1),) if items else ()

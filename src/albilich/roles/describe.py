@@ -94,6 +94,11 @@ def source_text(source: o.Source) -> str:
 
 def computation_text(state: State, job: o.Computation, texts: Texts) -> str:
     parts = [fenced(f"Question: {job.question}\nScope: {job.scope}"), fenced(job.code, job.backend)]
+    if job.cases:
+        parts += [
+            "It ran once with each of these in place of @CASE@:",
+            fenced("\n".join(map(repr, job.cases))),
+        ]
     for result in state.on(job.id, o.Result):
         parts += [f"Ended `{result.state}` ({result.version or job.backend}):", fenced(texts(result.output))]
     return "\n\n".join(parts)

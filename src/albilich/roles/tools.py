@@ -37,6 +37,13 @@ class CasStart(Record, frozen=True):
     question: Annotated[Text, Meta(description="What it is meant to find out.")]
     scope: Annotated[Text, Meta(description="The finite range that it covers.")]
     code: Annotated[str, Meta(min_length=1, max_length=MAX_TEXT)]
+    cases: Annotated[
+        tuple[str, ...],
+        Meta(
+            max_length=2_000,
+            description="Run the code once for each, with it in place of @CASE@, as one job.",
+        ),
+    ] = ()
     wait: Wait = 0
 
 

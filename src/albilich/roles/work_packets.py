@@ -274,7 +274,9 @@ class WorkPacket:
         spine = [state.the(o.Inference, id) for id in reversed(verdict.spine)]
         claims = [state.the(o.Claim, inference.claim) for inference in spine]
         yield from self._list("The claims, conclusion first", claims, 6_000, 1_500)
-        yield from self._list("Definitions", definitions_in(state, (c.statement for c in claims)), 2_000)
+        yield from self._list(
+            "Definitions", definitions_in(state, (c.statement for c in claims)), 5_000, 2_500
+        )
         yield from self._list(
             "Referees' remarks", self._notes([verdict.route.id, *verdict.spine], "remark"), 1_500
         )

@@ -1,0 +1,1 @@
+"""Computer algebra and Lean on the workers of a Dask cluster."""

@@ -1,0 +1,159 @@
+"""The instruments, with their work sent to a cluster."""
+
+import asyncio
+import concurrent.futures
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from distributed import Client, KilledWorker
+
+from albilich.cas.backends import BACKENDS
+from albilich.cas.runner import Backend, Cas, Limits, Outcome
+from albilich.cluster import worker
+from albilich.errors import AlbilichError
+from albilich.formal.lean import Checked, Lean, Statement
+
+POLL = 0.02
+
+
+class Connection:
+    def __init__(self, address: str) -> None:
+        # Dask logs a traceback for each error that it also raises, and we report those ourselves.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self.address = address
+        self._lock = threading.Lock()
+        self._client: Any = None
+        self._seen: set[str] = set()
+        self._closed = False
+
+    def _connected(self) -> Any:
+        with self._lock:
+            if self._closed:
+                raise AlbilichError("The connection to the cluster has been closed.")
+            if self._client is None:
+                try:
+                    self._client = Client(self.address, set_as_default=False)
+                    self._client.register_plugin(worker.Announce())
+                except (
+                    Exception
+                ) as error:  # Dask lets the errors of its transport and of its workers through.
+                    self._client = None
+                    raise AlbilichError(f"Cannot use the cluster at {self.address}: {error}") from error
+            return self._client
+
+    def abilities(self) -> set[str]:
+        """All that any worker has offered. A batch system takes workers away and sends others."""
+        for info in self._connected().scheduler_info(n_workers=-1)["workers"].values():
+            self._seen |= {name.removeprefix(worker.RESOURCE) for name in info["resources"]}
+        return self._seen
+
+    def map(
+        self,
+        ability: str,
+        function: Callable[..., Any],
+        calls: Sequence[tuple[Any, ...]],
+        cancelled: Callable[[], bool],
+    ) -> list[Any] | None:
+        """One result for each call, in order, or None if cancelled. Dask reruns what a dead worker held."""
+        client = self._connected()
+        futures = client.map(
+            function, *zip(*calls, strict=True), pure=False, resources={worker.RESOURCE + ability: 1}
+        )
+        try:
+            while not all(future.done() for future in futures):
+                if self._closed or cancelled():
+                    return None
+                if client.status != "running":
+                    raise OSError("its scheduler is gone")
+                time.sleep(POLL)
+            return list(client.gather(futures))
+        except (KilledWorker, OSError, asyncio.CancelledError, concurrent.futures.CancelledError) as error:
+            raise AlbilichError(f"The cluster at {self.address} lost the job: {error}") from error
+        finally:
+            for future in futures:
+                future.release()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._client is not None:
+                self._client.close()
+                self._client = None
+
+
+class RemoteCas(Cas):
+    def __init__(self, address: str) -> None:
+        super().__init__(warm=False)
+        self._cluster = Connection(address)
+
+    def backends(self) -> dict[str, Backend]:
+        abilities = self._cluster.abilities()
+        return {name: backend for name, backend in BACKENDS.items() if name in abilities}
+
+    def why_off(self) -> str | None:
+        return (
+            None if self.backends() else f"No worker with a sandbox has joined {self._cluster.address} yet."
+        )
+
+    def run_each(
+        self,
+        backend: str,
+        codes: Sequence[str],
+        limits: Limits,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> list[Outcome]:
+        outcomes = self._cluster.map(
+            backend, worker.compute, [(backend, code, limits) for code in codes], cancelled
+        )
+        return outcomes or [Outcome("cancelled", "", "", 0)] * len(codes)
+
+    def close(self) -> None:
+        self._cluster.close()
+
+
+class RemoteLean(Lean):
+    """An export is still written here, with this machine's Lean."""
+
+    def __init__(self, address: str, program: str | None, project: str | None) -> None:
+        super().__init__(program, project)
+        self._cluster = Connection(address)
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        answers = self._cluster.map(
+            "lean", worker.ask_lean, [(self._project, method, *arguments)], lambda: False
+        )
+        if answers is None:
+            raise AlbilichError("Lean has been shut down.")
+        return answers[0]
+
+    @cached_property
+    def _facts(self) -> tuple[str, str]:
+        return self._ask("version"), self._ask("habits")
+
+    def why_off(self) -> str | None:
+        return (
+            None if "lean" in self._cluster.abilities() else f"No worker of {self._cluster.address} has Lean."
+        )
+
+    def version(self) -> str:
+        return self._facts[0]
+
+    def habits(self) -> str:
+        return self._facts[1]
+
+    def state(self, statement: Statement, known: Mapping[str, Statement]) -> Checked:
+        checked: Checked = self._ask("state", statement, known)
+        return checked
+
+    def prove(
+        self, statement: Statement, proof: str, premises: Sequence[str], known: Mapping[str, Statement]
+    ) -> Checked:
+        checked: Checked = self._ask("prove", statement, proof, premises, known)
+        return checked
+
+    def close(self) -> None:
+        self._cluster.close()

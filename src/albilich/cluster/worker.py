@@ -1,0 +1,49 @@
+"""What runs on a Dask worker. It uses the same sandbox and caps as a single machine."""
+
+import asyncio
+from functools import cache
+from typing import Any
+
+from distributed import Worker, WorkerPlugin, get_worker
+
+from albilich.cas.runner import Cas, Limits, Outcome
+from albilich.formal.lean import Lean
+
+RESOURCE = "albilich-"
+
+
+@cache
+def _cas() -> Cas:
+    return Cas()
+
+
+@cache
+def _lean(project: str | None) -> Lean:
+    return Lean(project=project)
+
+
+def _abilities() -> list[str]:
+    backends = [] if _cas().why_off() else list(_cas().backends())
+    return backends + ([] if _lean(None).why_off() else ["lean"])
+
+
+class Announce(WorkerPlugin):
+    """Makes each worker, present or future, offer what it can run as resources."""
+
+    name = "albilich"
+    idempotent = True
+
+    async def setup(self, worker: Worker) -> None:
+        abilities = await asyncio.to_thread(_abilities)
+        await worker.set_resources(**{RESOURCE + name: worker.state.nthreads for name in abilities})
+
+
+def compute(backend: str, code: str, limits: Limits) -> Outcome:
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    # Dask cannot stop a thread. It marks a task that nobody wants any more, as when its client has died.
+    return _cas().run(backend, code, limits, lambda: task.state == "cancelled")
+
+
+def ask_lean(project: str | None, method: str, *arguments: Any) -> Any:
+    return getattr(_lean(project), method)(*arguments)

@@ -1,0 +1,160 @@
+"""A real Dask scheduler and worker processes on loopback, with TLS."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import psutil
+import pytest
+from bench import approval, claim, proof, require, route
+from program import albilich, as_json
+
+from albilich.cas.runner import Cas
+
+DASK = Path(sys.executable).with_name("dask")
+PAGE = Path(__file__).parents[2] / "docs/cluster.md"
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return found
+
+
+class Cluster:
+    def __init__(self, folder):
+        # The manual's own lines make the certificate and the settings.
+        setup = next(
+            block
+            for block in re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.DOTALL)
+            if "openssl" in block
+        )
+        listing = subprocess.run(
+            ["bash", "-c", f"{setup}\nenv"], cwd=folder, capture_output=True, text=True
+        ).stdout
+        self.tls = dict(line.split("=", 1) for line in listing.splitlines() if line.startswith("DASK_"))
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.address = f"tls://127.0.0.1:{free.getsockname()[1]}"
+        self.env, self.processes = self.tls | {"ALBILICH_CLUSTER": self.address}, []
+        self.start("scheduler", f"--host={self.address}")
+
+    def start(self, *arguments, **env):
+        command = [DASK, *arguments, "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        self.processes.append(
+            subprocess.Popen(command, env=os.environ | self.tls | env, stderr=subprocess.DEVNULL)
+        )
+        return self.processes[-1]
+
+    def worker(self, **env):
+        return self.start("worker", self.address, "--host=127.0.0.1", "--nthreads=1", "--no-nanny", **env)
+
+    def offers(self, backend):
+        until(lambda: backend in as_json("doctor", env=self.env)["cluster"])
+
+    def call(self, bench, task, tool, **arguments):
+        return as_json("task", "call", bench.path, task.token, tool, json.dumps(arguments), env=self.env)
+
+    def compute(self, bench, task, code, backend="sympy", **more):
+        return self.call(
+            bench, task, "cas_start", backend=backend, question="q", scope="s", code=code, **more
+        )
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    require("dask", find_spec("distributed") and shutil.which("openssl") and not Cas().why_off())
+    yield (cluster := Cluster(tmp_path))
+    for process in cluster.processes:
+        process.kill()
+        process.wait()
+
+
+def sleepers(worker):
+    """Its sandboxed processes that have started `sleep`."""
+    found = []
+    for child in psutil.Process(worker.pid).children(recursive=True):
+        try:
+            found += [child] * (child.name() == "sleep")
+        except psutil.NoSuchProcess:
+            continue
+    return found
+
+
+def test_a_worker_killed_in_mid_job_loses_no_case_and_doubles_none(cluster, bench):
+    workers = [cluster.worker() for _ in range(3)]
+    cluster.offers("sympy")
+    task, cases = bench.take(), [str(n) for n in range(9)]
+    code = "import subprocess; subprocess.run(['/usr/bin/sleep', '1']); print('RESULT', @CASE@ ** 2)"
+    cluster.compute(bench, task, code, cases=cases)
+    victim = until(lambda: next(filter(sleepers, workers), None))
+    victim.kill()
+    done = cluster.call(bench, task, "cas_poll", id="cas-1", wait=120)
+    assert (done["state"], re.findall(r"RESULT (\d+)", done["output"])) == (
+        "ok",
+        [str(n * n) for n in range(9)],
+    )
+    bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-1")], routes=[route("a")])
+    review = as_json("task", "next", bench.path, "--worker", "ann", env=cluster.env)
+    assert "9 of 9 cases ended ok" in review["packet"]
+    bench.run.submit(review["token"], approval(bench.run.task(review["token"])))
+    assert as_json("check", bench.path, "--rerun", env=cluster.env)["rerun"] == {"cas-1": True}
+
+
+def test_the_sandbox_and_caps_hold_and_a_cancelled_job_dies(cluster, make, tmp_path):
+    worker, bench = cluster.worker(SECRET="canary"), make(cas_seconds=8)
+    cluster.offers("sympy")
+    (tmp_path / "canary").write_text("canary")
+    task = bench.take()
+    cases = ["print(os.environ.get('SECRET'))", f"open({str(tmp_path / 'canary')!r})", "bytearray(8 << 30)"]
+    done = cluster.compute(bench, task, "import os; @CASE@", cases=cases, wait=120)
+    assert (done["state"], re.findall(r": (ok|error)\]", done["output"])) == (
+        "error",
+        ["ok", "error", "error"],
+    )
+    assert "ok]\nNone\n" in done["output"]
+    cluster.compute(bench, task, "import subprocess; subprocess.run(['/usr/bin/sleep', '600'])")
+    until(lambda: sleepers(worker))
+    assert cluster.call(bench, task, "cas_cancel", id="cas-2")["state"] == "cancelled"
+    until(lambda: not sleepers(worker))
+    assert cluster.compute(bench, task, "while True: pass", wait=120)["state"] == "timeout"
+
+
+def test_each_job_goes_to_a_worker_that_has_its_backend(cluster, bench):
+    require("pari", shutil.which("gp"))
+    require("lean", shutil.which("lean"))
+    cluster.worker(PATH="/nowhere")
+    cluster.offers("sympy")
+    assert as_json("doctor", env=cluster.env)["cluster"] == ["sympy"]
+    cluster.worker()
+    cluster.offers("pari")
+    task = bench.take()
+    done = cluster.compute(bench, task, "print(@CASE@!)", "pari", cases=["3", "4", "5", "6"], wait=120)
+    assert (done["state"], re.findall(r"^\d+$", done["output"], re.MULTILINE)) == (
+        "ok",
+        ["6", "24", "120", "720"],
+    )
+    bench.send(task, claims=[claim("a")], inferences=[proof("a")], routes=[route("a")])
+    bench.approve()
+    here = cluster.env | {"PATH": "/nowhere"}
+    albilich("formalize", bench.path, "--outside", env=here)
+    token = as_json("task", "next", bench.path, "--worker", "ann", env=here)["token"]
+    reply = (
+        '{"summary": "So.", "statement": "def Goal : Prop := 1 = 1", "proof": "theorem result : Goal := rfl"}'
+    )
+    albilich("task", "submit", bench.path, token, "-", stdin=reply, env=here)
+    bench.approve()
+    assert bench.status("a") == "formally_verified"
+
+
+def test_a_client_without_the_certificate_is_told_so(cluster):
+    stranger = {"ALBILICH_CLUSTER": cluster.address, "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
+    assert "Cannot use the cluster" in albilich("doctor", env=stranger, code=1).stderr
