@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install lock
+.PHONY: demo test install benchmarks lock
 
 demo: install
 	$(BIN)/albilich demo
@@ -14,6 +14,10 @@ test: .venv/dev
 	$(BIN)/pytest -n 2
 
 install: .venv/installed
+
+benchmarks: .venv/dev
+	set -e; for name in speed interfaces cas literature manuscript dashboard long_runs; do \
+		$(BIN)/python benchmarks/$$name.py; done
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

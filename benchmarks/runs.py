@@ -37,6 +37,7 @@ def premises(shape, n, claims, chance):
 def _task(store, state, role, duty, target, claim, operations):
     id, debts = f"task-{len(state.tasks) + 1}", debts_to_rule_on(state, target) if duty == "review" else ()
     store.commit(Lease(id, id, role, duty, target, id, state.revision, claim, debts))
+    store.record(id, "reply", '{"summary": "Generated."}')
     store.commit(Patch(role, id, state.revision, tuple(operations), id))
 
 
@@ -49,7 +50,7 @@ def _review(store, state, inference, verdict):
 
 
 def generate(path, claims, shape="mixed"):
-    """Every reduction is accepted, and half the claims that need no lemma are still to be proved."""
+    """Every reduction is accepted. Of the last quarter of the claims, those with no lemma are open."""
     chance, bench = random.Random(claims), Bench(path, "Is it so? " * 30, max_tokens=None)
     store = bench.run.store
     with store.writing() as state:

@@ -74,9 +74,11 @@ def log(path: Path, as_json: bool) -> None:
         if as_json:
             say_json(msgspec.to_builtins(events))
             return
-        for logged in events:
-            when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(logged.at))
-            say(f"{logged.seq:>5} {when} {event_line(state, logged.event)}")
+        lines = (
+            f"{x.seq:>5} {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(x.at))} {event_line(state, x.event)}"
+            for x in events
+        )
+        say("\n".join(lines))
 
 
 @click.command()

@@ -20,6 +20,11 @@ from albilich.formal.lean import Checked, Lean, Statement
 POLL = 0.02
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        """We close ours. Dask would also close one that failed to connect, and wait on its stopped loop."""
+
+
 class Connection:
     def __init__(self, address: str) -> None:
         # Dask logs a traceback for each error that it also raises, and we report those ourselves.
@@ -36,7 +41,7 @@ class Connection:
                 raise AlbilichError("The connection to the cluster has been closed.")
             if self._client is None:
                 try:
-                    self._client = Client(self.address, set_as_default=False)
+                    self._client = _Client(self.address, set_as_default=False)
                     self._client.register_plugin(worker.Announce())
                 except (
                     Exception
