@@ -74,11 +74,12 @@ def log(path: Path, as_json: bool) -> None:
         if as_json:
             say_json(msgspec.to_builtins(events))
             return
-        lines = (
-            f"{x.seq:>5} {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(x.at))} {event_line(state, x.event)}"
-            for x in events
+        times = (time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(logged.at)) for logged in events)
+        say(
+            "\n".join(
+                f"{x.seq:>5} {at} {event_line(state, x.event)}" for x, at in zip(events, times, strict=True)
+            )
         )
-        say("\n".join(lines))
 
 
 @click.command()

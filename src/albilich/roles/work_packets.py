@@ -108,7 +108,10 @@ class WorkPacket:
             )
         if lease.duty == "stress":
             if settings_of(state).manuscript:
-                return f"The proof of `{lease.claim}` was rejected. Try small cases: is the statement false?"
+                return (
+                    f"A paper's proof of `{lease.claim}` was rejected. Try small cases: is the statement "
+                    "itself false? Send a counterexample or a note, and no repair."
+                )
             if lease.claim in self.frontier.open:
                 return f"Try to refute the claim `{lease.claim}`, which has resisted proof."
             return f"Accepted results about `{lease.claim}` conflict. Find the faulty step, and challenge it."
