@@ -20,8 +20,9 @@ def combined(cases: Sequence[str], outcomes: Sequence[Outcome], limits: Limits) 
         for case, outcome in zip(cases, outcomes, strict=True)
     ]
     output = "\n".join([*parts, f"[{len(cases) - len(failed)} of {len(cases)} cases ended ok]\n"])
-    if len(output) > limits.output_bytes:
-        output = f"{output[: limits.output_bytes]}\n[the cases together passed the output cap]\n"
+    if len(encoded := output.encode(errors="replace")) > limits.output_bytes:
+        kept = encoded[: limits.output_bytes].decode(errors="ignore")
+        output = f"{kept}\n[the cases together passed the output cap]\n"
         failed.append("error")
     version = "; ".join(sorted({outcome.version for outcome in outcomes} - {""}))
     return Outcome(failed[0] if failed else "ok", output, version, sum(x.seconds for x in outcomes))
