@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import pytest
 from literature.servers import CROSSREF_WORK, DOI, Answer, html_error
 
@@ -69,3 +71,10 @@ def test_a_failure_is_no_verdict(online, services, answer, citation):
 def test_a_doi_stays_one_segment_of_the_path(online, services):
     online.confirm("10.5555/../../a?b#c")
     assert services.requests["crossref"][0].path == "/works/10.5555%2F..%2F..%2Fa%3Fb%23c"
+
+
+@pytest.mark.parametrize("sentence", ["{}", "({}).", "[doi:{}]", "(see [{}]),", "(doi:{}.)"])
+@pytest.mark.parametrize("doi", ["10.5555/0021-8693(72)90058-0", "10.5555/plain", "10.5555/part(2)"])
+def test_a_doi_keeps_its_own_brackets_and_no_others(online, services, doi, sentence):
+    online.confirm(sentence.format(doi))
+    assert unquote(services.requests["crossref"][0].path) == f"/works/{doi}"

@@ -20,6 +20,7 @@ _ARXIV_ID = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"{}]+")
+_BRACKETS = (("(", ")"), ("[", "]"))
 
 
 class Lead(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -71,7 +72,9 @@ def doi_in(value: object) -> str:
     match = _DOI.search(unquote(text) if "doi.org/" in text else text)
     doi = match[0].rstrip(".,;").lower() if match else ""
     # Brackets may be part of a DOI, but an unmatched one belongs to the sentence around it.
-    return doi[:-1] if doi.endswith((")", "]")) and not {"(", "["} & set(doi) else doi
+    while any(doi.endswith(right) and doi.count(right) > doi.count(left) for left, right in _BRACKETS):
+        doi = doi[:-1].rstrip(".,;")
+    return doi
 
 
 def _squash(text: str) -> str:
