@@ -89,3 +89,11 @@ def test_arms():
     for text, message in {"../a:model=b": "not an arm", "a": "not an arm", "a:x=1": "unknown"}.items():
         with pytest.raises(AlbilichError, match=message):
             parse_arms([text], known)
+
+
+def test_a_link_is_withheld_whole_when_another_is_its_start(tmp_path):
+    # Many pairs, since one might come in the right order by chance.
+    pairs = [(f"https://example.org/{n}", f"https://example.org/{n}/answer") for n in range(30)]
+    records = ({"question": f"Source: {a} {b}\nSee {b} for {n}."} for n, (a, b) in enumerate(pairs))
+    questions = [item.question for item in read_suite(jsonl(tmp_path, *records))]
+    assert questions == [f"See (withheld) for {n}." for n in range(30)]

@@ -53,7 +53,9 @@ def _withhold(text: str, source: str | None, where: str) -> tuple[str, tuple[str
         return "" if links or (source and source in match[0]) else match[0]
 
     text = _SOURCE_LINE.sub(line, text)
-    for mark in {mark for link in sources for mark in _IDENTIFIER.findall(link) or _PAPER.findall(link)}:
+    marks = {mark for link in sources for mark in _IDENTIFIER.findall(link) or _PAPER.findall(link)}
+    # One link may begin another. The order is fixed, as the text that is left names the item's runs.
+    for mark in sorted(marks, key=lambda mark: (-len(mark), mark)):
         text = re.sub(rf"[^\s(<\[{{]*{re.escape(mark)}(?:v\d+)?(?:\.pdf)?", "(withheld)", text)
     return checked(text, f"The problem in {where}"), tuple(dict.fromkeys(sources))
 
