@@ -9,12 +9,15 @@ from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+from bench import approval
 from bs4 import BeautifulSoup
+from program import albilich
 from reports import samples
 
 from albilich import AlbilichError, Run
+from albilich.engine.importing import import_run
 from albilich.web import viewer
-from albilich.web.scene import Page
+from albilich.web.scene import Page, View
 from albilich.web.server import Dashboard
 
 
@@ -163,3 +166,25 @@ def test_it_leaves_the_callers_loop_and_signals_alone_and_stops(bench):
 def test_a_port_in_use_is_named(bench):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(AlbilichError, match="--port"):
         Dashboard(bench.run, taken.getsockname()[1])
+
+
+def test_an_audit_is_headed_by_its_findings(tmp_path):
+    paper = tmp_path / "paper.md"
+    paper.write_text("**Lemma 1.** One is odd.\n\n*Proof.* It is not even. ∎\n", "utf-8")
+    albilich("audit", paper, "--outside", "--no-cas")
+    with Run.open(paper.with_suffix(".albilich")) as run:
+        while task := run.next_task(f"worker-{run.store.seq}"):
+            run.submit(task.token, approval(task))
+        shown = viewer.Viewer(run).show(View())
+    assert shown["title"] == "paper: No fault found"
+    top = BeautifulSoup(shown["regions"]["top"], "html.parser")
+    assert top.select_one(".outcome.good").text == "No fault found"
+
+
+def test_an_import_uses_none_of_the_budget_of_tasks(make, bench, client):
+    earlier = make()
+    earlier.solved()
+    import_run(bench.run, earlier.run)
+    assert bench.state.applied
+    rows = [[cell.text for cell in row] for row in region(client, "main", page="cost").select("tbody tr")]
+    assert next(row[1] for row in rows if row[0] == "Tasks") == "0"

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from albilich.kernel import objects as o
 from albilich.kernel.events import Usage
+from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import duration
@@ -29,12 +30,13 @@ def _whole(amount: float) -> str:
 
 def _budget(scene: Scene) -> Markup:
     state, settings, spent = scene.state, settings_of(scene.state), scene.state.spent
+    tasks = len(state.applied) + len(state.open_tasks) - history_of(state).imported
     limits: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
         ("Tokens", spent.tokens or None, settings.max_tokens, _whole),
         ("Uncached tokens", spent.uncached or None, settings.max_uncached_tokens, _whole),
         ("Cost", spent.cost, settings.max_cost, _dollars),
         ("Working time", state.seconds, settings.max_minutes and 60 * settings.max_minutes, duration),
-        ("Tasks", len(state.applied) + len(state.open_tasks), settings.max_tasks, _whole),
+        ("Tasks", tasks, settings.max_tasks, _whole),
     ]
     rows = [
         (

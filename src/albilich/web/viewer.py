@@ -14,6 +14,8 @@ from albilich.planning.budget import fraction
 from albilich.planning.settings import settings_of
 from albilich.reports.history import History
 from albilich.reports.markup import Child, el, group
+from albilich.reports.outline import Notice
+from albilich.reports.referee import Referee
 from albilich.web import cost, directions, ledgers, overview, tasks
 from albilich.web.details import details
 from albilich.web.scene import Page, Scene, View, clock
@@ -53,11 +55,16 @@ class Viewer:
             latest = history.state.revision
             state = self._past(view.at) if view.at and view.at < latest else history.state
             scene = Scene(history, state, view)
-            main = PAGES[view.page](scene)
-            regions = {"top": _top(scene), "tabs": _tabs(scene), "main": group(main), "side": _side(scene)}
+            main, outcome = PAGES[view.page](scene), _outcome(scene)
+            regions = {
+                "top": _top(scene, outcome),
+                "tabs": _tabs(scene),
+                "main": group(main),
+                "side": _side(scene),
+            }
             return {
                 "pulse": pulse,
-                "title": f"{_name(scene)}: {scene.say.outcome().title}",
+                "title": f"{_name(scene)}: {outcome.title}",
                 "latest": latest,
                 "moment": f"Revision {state.revision} of {latest}, {clock(history.times[state.revision])}",
                 "regions": regions | {"effect": group(directions.latest(scene))},
@@ -68,8 +75,12 @@ def _name(scene: Scene) -> str:
     return scene.history.store.path.stem
 
 
-def _top(scene: Scene) -> Markup:
-    state, outcome = scene.state, scene.say.outcome()
+def _outcome(scene: Scene) -> Notice:
+    return Referee(scene.say).notice() if settings_of(scene.state).manuscript else scene.say.outcome()
+
+
+def _top(scene: Scene, outcome: Notice) -> Markup:
+    state = scene.state
     used = fraction(settings_of(state), state.spent)
     running = f"{len(state.open_tasks)} running · " if state.open_tasks else ""
     spent = running + scene.say.spending() + (f" · {used:.0%} of the budget" if used else "")
