@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from albilich.cas.activity import Activity
 from albilich.cas.backends import BACKENDS, Backend
 from albilich.cas.installs import Install, chosen_program, locate
 from albilich.cas.records import Finding, Limits, Outcome, Survey
@@ -24,11 +25,10 @@ class Cas:
         self._programs = {_known(name).name: chosen_program(name, path) for name, path in programs.items()}
         self._candidates = candidates(sandbox)
         self._warm = warm
-        self._lock = threading.Condition()
+        self._lock = threading.Lock()
         self._probed: Sandbox | str | None = None
         self._spares: dict[str, Job] = {}
-        self._running = 0
-        self._closed = False
+        self._activity = Activity("Computer algebra")
 
     def _locate(self, name: str) -> Install | None:
         return locate(_known(name), self._programs.get(name))
@@ -87,28 +87,22 @@ class Cas:
             raise AlbilichError(sandbox)
         from albilich.cas.job import Job
 
-        with self._lock:
-            if self._closed:
-                raise AlbilichError("Computer algebra has been shut down.")
-            job = self._spares.pop(name, None)
-            self._running += 1
         try:
-            if job and not (job.process.memory_mb == limits.memory_mb and job.process.alive()):
-                job.process.close()
-                job = None
-            job = job or Job(sandbox, install, limits.memory_mb)
-            outcome = job.run(code, limits, lambda: self._closed or cancelled())
-            # Only now, so that the next start does not compete with this job. The outcome stands without it.
-            with self._lock, suppress(OSError):
-                if warm and outcome.version and not self._closed and name not in self._spares:
-                    self._spares[name] = Job(sandbox, install, limits.memory_mb)
-            return outcome
+            with self._activity.working():
+                with self._lock:
+                    job = self._spares.pop(name, None)
+                if job and not (job.process.memory_mb == limits.memory_mb and job.process.alive()):
+                    job.process.close()
+                    job = None
+                job = job or Job(sandbox, install, limits.memory_mb)
+                outcome = job.run(code, limits, lambda: self._activity.closed or cancelled())
+                # Only now, so that the next start does not compete with this job. The outcome can do without.
+                with self._lock, suppress(OSError):
+                    if warm and outcome.version and not self._activity.closed and name not in self._spares:
+                        self._spares[name] = Job(sandbox, install, limits.memory_mb)
+                return outcome
         except OSError as error:
             raise AlbilichError(f"Cannot run {name}: {error}") from error
-        finally:
-            with self._lock:
-                self._running -= 1
-                self._lock.notify_all()
 
     def survey(self) -> Survey:
         """Start every installed backend, to learn its version and that it works in the sandbox."""
@@ -133,9 +127,8 @@ class Cas:
 
     def close(self) -> None:
         """Cancel the running jobs, and return when no process is left."""
+        self._activity.close()
         with self._lock:
-            self._closed = True
-            self._lock.wait_for(lambda: not self._running)
             while self._spares:
                 self._spares.popitem()[1].process.close()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from albilich.cas.activity import Activity
 from albilich.errors import AlbilichError
 from albilich.formal.records import Checked, Item, Refusal, Statement
 
@@ -32,11 +33,10 @@ class Lean:
         self._program, self._project, self._sandbox = program, project, sandbox
         self._seconds = seconds
         self._memory_mb = memory_mb or (8192 if project else 4096)
-        self._lock = threading.Condition()
+        self._lock = threading.RLock()
         self._located: Toolchain | None = None
         self._ready: Checks | None = None
-        self._running = 0
-        self._closed = False
+        self._activity = Activity("Lean")
 
     def _toolchain(self) -> "Toolchain":
         from albilich.formal.toolchain import locate
@@ -52,14 +52,13 @@ class Lean:
         from albilich.formal.jobs import Jobs
 
         with self._lock:
-            if self._closed:
-                raise AlbilichError("Lean has been shut down.")
+            self._activity.require_open()
             if self._ready is None:
                 toolchain, sandbox = self._toolchain(), first_working(candidates(self._sandbox))
                 if isinstance(sandbox, str):
                     why = sandbox or "on Windows, use WSL 2"
                     raise AlbilichError(f"Lean is off, because no sandbox works here ({why}).")
-                jobs = Jobs(toolchain, sandbox, self._seconds, self._memory_mb, lambda: self._closed)
+                jobs = Jobs(toolchain, sandbox, self._seconds, self._memory_mb, lambda: self._activity.closed)
                 self._ready = Checks(jobs)
             return self._ready
 
@@ -90,19 +89,14 @@ class Lean:
         return self._check(lambda checks: checks.prove(statement.name, proof, premises, every))
 
     def _check(self, work: Callable[["Checks"], Checked]) -> Checked:
-        with self._lock:
+        with self._activity.working():
             checks = self._checks()
-            self._running += 1
-        try:
-            checked = work(checks)
-        except Refusal as refusal:
-            checked = Checked(False, str(refusal).strip())
-        except OSError as error:
-            raise AlbilichError(f"Cannot run Lean: {error}") from error
-        finally:
-            with self._lock:
-                self._running -= 1
-                self._lock.notify_all()
+            try:
+                checked = work(checks)
+            except Refusal as refusal:
+                checked = Checked(False, str(refusal).strip())
+            except OSError as error:
+                raise AlbilichError(f"Cannot run Lean: {error}") from error
         if len(checked.messages) <= MESSAGE_CHARACTERS:
             return checked
         cut = f"{checked.messages[:MESSAGE_CHARACTERS]}\n[the rest is cut]"
@@ -116,8 +110,7 @@ class Lean:
 
     def close(self) -> None:
         """Cancel the running checks, and return when no process is left."""
+        self._activity.close()
         with self._lock:
-            self._closed = True
-            self._lock.wait_for(lambda: not self._running)
             if self._ready:
                 self._ready.close()
