@@ -16,8 +16,8 @@ from albilich.literature.pages import PDF_PAGE_END
 MAX_PDF_BYTES = 100_000_000
 MAX_TEXT_BYTES = 10_000_000
 
-_TEX = (".tex", ".ltx", ".latex")
-_SUFFIXES = (".pdf", *_TEX, ".md", ".markdown", ".txt")
+TEX_SUFFIXES = (".tex", ".ltx", ".latex")
+_SUFFIXES = (".pdf", *TEX_SUFFIXES, ".md", ".markdown", ".txt")
 # The control characters that text files do not use. They may hold a stray Ctrl-Z or an escape code.
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -101,6 +101,18 @@ def file_bytes(path: Path, name: str) -> bytes:
         raise AlbilichError(f"{name} cannot be read: {error.strerror}.") from error
 
 
+def text_inside(folder: Path, path: Path, name: str) -> str | None:
+    """None unless it is a file in the folder: somebody else's paper must not pull in the user's others."""
+    target = Path(os.path.realpath(path))
+    if target.is_relative_to(os.path.realpath(folder)) and os.path.isfile(target):  # noqa: PTH113 (never raises)
+        return read_text(file_bytes(target, name), name)
+    return None
+
+
+def is_pdf(path: Path, data: bytes) -> bool:
+    return path.suffix.lower() == ".pdf" or data.startswith(b"%PDF-")
+
+
 class _File(msgspec.Struct, frozen=True):
     """What came of reading one file, and the other files that went into it."""
 
@@ -114,12 +126,7 @@ def _read_tex(path: Path, name: str, source: str, folder: Path) -> _File:
         return os.path.realpath(path.parent / relative)
 
     def load(relative: str) -> str | None:
-        # Somebody else's paper must not pull the user's other files into a run.
-        target = Path(locate(relative))
-        if target.is_relative_to(os.path.realpath(folder)) and os.path.isfile(target):  # noqa: PTH113
-            label = f"{relative}, an input of {name},"
-            return read_text(file_bytes(target, label), label)
-        return None
+        return text_inside(folder, path.parent / relative, f"{relative}, an input of {name},")
 
     paper = tex.Paper(path.name, source, load)
     missing = ", ".join(dict.fromkeys(paper.missing))
@@ -131,10 +138,12 @@ def _read(path: Path, folder: Path) -> _File:
     name = path.relative_to(folder).as_posix()
     try:
         data = file_bytes(path, name)
-        if path.suffix.lower() == ".pdf" or data.startswith(b"%PDF-"):
+        if is_pdf(path, data):
             return _File(pdf_document(name, data))
         text = read_text(data, name)
-        if path.suffix.lower() in _TEX or re.search(r"\A(?:\s|%.*\n)*+\\document(?:class|style)", text):
+        if path.suffix.lower() in TEX_SUFFIXES or re.search(
+            r"\A(?:\s|%.*\n)*+\\document(?:class|style)", text
+        ):
             return _read_tex(path, name, text, folder)
         return _File(text_document(name, text))
     except AlbilichError as error:

@@ -17,9 +17,9 @@ from albilich.manuscript.source import Folder, Source, check_size
 def read_manuscript(path: Path) -> Manuscript:
     suffix, name = path.suffix.lower(), path.name.encode(errors="replace").decode()
     data = documents.file_bytes(path, name)
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+    if documents.is_pdf(path, data):
         return from_document(documents.pdf_document(name, data))
-    if suffix in (".tex", ".ltx", ".latex"):
+    if suffix in documents.TEX_SUFFIXES:
         folder = Folder(path)
         return _tex(folder.flatten(name, documents.read_text(data, name)), folder.read, Path(name).stem)
     if suffix in (".md", ".markdown"):

@@ -1,6 +1,5 @@
 """A paper as one text, which remembers the file and the line of each of its parts."""
 
-import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from albilich.errors import AlbilichError
 from albilich.literature import tex
-from albilich.literature.documents import file_bytes, read_text
+from albilich.literature.documents import text_inside
 from albilich.manuscript.records import Span
 
 MAX_CHARACTERS = 5_000_000
@@ -98,15 +97,13 @@ def uncommented(name: str, text: str) -> str:
 
 
 class Folder:
-    """The files beside a paper. Somebody else's paper must not pull the user's other files into a run."""
+    """The files beside a paper."""
 
     def __init__(self, root: Path) -> None:
-        self._path = Path(os.path.realpath(root.parent))
+        self._path = root.parent
 
     def read(self, name: str) -> str | None:
-        target = Path(os.path.realpath(self._path / name))
-        inside = target.is_relative_to(self._path) and os.path.isfile(target)  # noqa: PTH113 (never raises)
-        return read_text(file_bytes(target, name), name) if inside else None
+        return text_inside(self._path, self._path / name, name)
 
     def flatten(self, name: str, text: str) -> Source:
         """The root file, with its inputs in place."""
