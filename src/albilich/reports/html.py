@@ -54,8 +54,7 @@ def _block(block: b.Block) -> Markup:
             title = el("header", el("h4", block.label), " ", el("span.quiet", line(block.remark)))
             return el("section.statement", title, blocks(block.body), id=block.anchor)
         case b.Proof():
-            body = b.led((b.Styled("em", (f"{block.title}.",)),), block.body)
-            return el("section.proof", blocks(body), el("p.quiet.end", line(block.remark)))
+            return el("section.proof", blocks(block.titled), el("p.quiet.end", line(block.remark)))
         case b.Bibliography():
             return blocks([b.Heading("References"), *block.entries])
         case b.Graph():

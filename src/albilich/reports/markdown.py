@@ -102,8 +102,7 @@ def _block(block: b.Block) -> str:  # noqa: C901 (one case for each kind of bloc
         case b.Statement():
             return f"#### {_text(block.label)}\n\n{_blocks([b.para('(', *block.remark, ')'), *block.body])}"
         case b.Proof():
-            lead = (b.Styled("em", (f"{block.title}.",)),)
-            return _blocks([*b.led(lead, block.body), b.para("∎ ", b.Styled("em", block.remark))])
+            return _blocks([*block.titled, b.para("∎ ", b.Styled("em", block.remark))])
         case b.Bibliography():
             return _blocks([b.Heading("References"), *block.entries])
         case b.Graph():

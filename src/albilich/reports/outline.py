@@ -96,6 +96,11 @@ class Proof(Struct, frozen=True):
     body: "Blocks"
     remark: Line
 
+    @property
+    def titled(self) -> "Blocks":
+        """The body, led by the title."""
+        return led((em(f"{self.title}."),), self.body)
+
 
 class Bibliography(Struct, frozen=True):
     entries: tuple[Statement, ...]
@@ -138,6 +143,10 @@ def para(*content: Inline) -> Paragraph:
 
 def strong(text: str) -> Styled:
     return Styled("strong", (text,))
+
+
+def em(text: str) -> Styled:
+    return Styled("em", (text,))
 
 
 def led(lead: Line, body: Blocks) -> Blocks:

@@ -75,6 +75,10 @@ class Passages:
         who = ", ".join(name + (f" ({n})" if n > 1 and len(names) > 1 else "") for name, n in names.items())
         return count(len(reviews), "accepting review") + (f", by {who}" if who else "")
 
+    def proof(self, title: str, inference: o.Inference) -> b.Proof:
+        remark = f"Written by {self.author(inference.id)}; {self.reviewed(inference.id)}."
+        return b.Proof(title, self.prose(inference.argument), (remark,))
+
     def standing(self, claim: str, conditions: Iterable[str] | None = None) -> b.Line:
         sources = sorted(self.status.conditional_on(claim) if conditions is None else conditions)
         first = mark(self.status.of(claim))
@@ -168,7 +172,7 @@ class Passages:
         if any(state.born[x.id] > state.lease_of(text.id).base for x in changes):
             return (b.para("The overview is left out, because the results changed after it was written."),)
         warning = f"Exposition by {self.author(text.id)}. It was not reviewed, and is no part of the proof."
-        return b.para(b.Styled("em", (warning,))), b.Quote(self.prose(text.text))
+        return b.para(b.em(warning)), b.Quote(self.prose(text.text))
 
     def source_standing(self, id: str) -> b.Line:
         meaning = {
@@ -188,9 +192,9 @@ class Passages:
             "Needed for.": source.implication,
         }
         for name, text in parts.items():
-            yield from b.led((b.Styled("em", (name,)),), self.prose(text)) if text else ()
+            yield from b.led((b.em(name),), self.prose(text)) if text else ()
         for quotation in self.state.on(source.id, o.Quotation)[-1:]:
-            yield b.para(b.Styled("em", ("Quotation",)), f" from {quotation.document}, {quotation.where}:")
+            yield b.para(b.em("Quotation"), f" from {quotation.document}, {quotation.where}:")
             yield b.Quote(self.prose(quotation.passage))
 
     def job_standing(self, job: o.Computation) -> b.Line:
@@ -208,11 +212,11 @@ class Passages:
         return (f"{version if job.backend in version.lower() else f'{job.backend} {version}'}, ", ending)
 
     def computation(self, job: o.Computation) -> Iterator[b.Block]:
-        yield from b.led((b.Styled("em", ("Question.",)),), self.prose(job.question))
-        yield from b.led((b.Styled("em", ("Scope.",)),), self.prose(job.scope))
+        yield from b.led((b.em("Question."),), self.prose(job.question))
+        yield from b.led((b.em("Scope."),), self.prose(job.scope))
         yield b.Listing(printable(job.code).rstrip())
         for result in self.state.on(job.id, o.Result):
-            yield b.para(b.Styled("em", ("Output.",)))
+            yield b.para(b.em("Output."))
             yield b.Listing(printable(self.texts(result.output)).rstrip())
 
     def objection(self, debt: o.Debt) -> b.Blocks:

@@ -100,8 +100,7 @@ class _Writer:
                 names = f"{literal(block.anchor)}, {literal(block.label)}"
                 return f"statement({names}, {self.line(block.remark)}, {self.blocks(block.body)})"
             case b.Proof():
-                body = b.led((b.Styled("em", (f"{block.title}.",)),), block.body)
-                return f"proof({self.blocks(body)}, {self.line(block.remark)})"
+                return f"proof({self.blocks(block.titled)}, {self.line(block.remark)})"
             case b.Bibliography():
                 return self.blocks([b.Heading("References"), *block.entries])
             case b.Graph():

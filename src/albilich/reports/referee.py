@@ -39,7 +39,7 @@ class Referee:
 
     def _dependents(self, result: Standing) -> b.Blocks:
         names = [x for key in result.dependents for x in (", ", *self.say.prose.line(self.results[key].name))]
-        return (b.para(b.Styled("em", ("What depends on it:",)), " ", *names[1:], "."),) if names else ()
+        return (b.para(b.em("What depends on it:"), " ", *names[1:], "."),) if names else ()
 
     def notice(self) -> b.Notice:
         verdicts, done = (
@@ -85,12 +85,7 @@ class Referee:
                 if inference.refutes == refuting:
                     yield b.para(*self._name(result), ":")
                     yield b.Quote(say.prose(self.state.the(o.Claim, result.claim).statement))
-                    remark = f"Written by {say.author(inference.id)}; {say.reviewed(inference.id)}."
-                    yield b.Proof(
-                        "Counterexample" if refuting else "Proposed proof",
-                        say.prose(inference.argument),
-                        (remark,),
-                    )
+                    yield say.proof("Counterexample" if refuting else "Proposed proof", inference)
                     yield from self._support(inference)
 
     def _support(self, inference: o.Inference) -> Iterator[b.Block]:

@@ -163,8 +163,7 @@ class _Report:
         say = self.say
         for step in self.steps:
             yield self._statement(step.claim, say.standing(step.claim, self.conditions[step.conclusion]))
-            remark = f"Written by {say.author(step.id)}; {say.reviewed(step.id)}."
-            yield b.Proof("Refutation" if step.refutes else "Proof", say.prose(step.argument), (remark,))
+            yield say.proof("Refutation" if step.refutes else "Proof", step)
             yield from b.bullets(
                 b.led((f"Remark by {say.author(note.id)}:",), say.prose(note.text))
                 for note in self.state.on(step.id, o.Note)
@@ -207,9 +206,7 @@ class _Report:
             case o.Claim():
                 remark, body = remark or say.standing(id), say.prose(item.statement)
                 body += tuple(say.lean(id))
-                body += tuple(
-                    b.para(b.Styled("em", (n.text,))) for n in state.on(id, o.Note) if n.kind == "origin"
-                )
+                body += tuple(b.para(b.em(n.text)) for n in state.on(id, o.Note) if n.kind == "origin")
                 if id in frontier_of(state).open:
                     body += b.bullets(map(self._attempt, frontier_of(state).alive[id]))
             case o.Source():
