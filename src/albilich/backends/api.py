@@ -96,7 +96,7 @@ class ApiBackend:
         usage = self._meter.read(response, talk.size, whole=whole)
         assignment.spend(usage)
         if whole:
-            talk.size = usage.fresh + usage.cached + usage.output
+            talk.size = usage.tokens
         for part in response.parts if response else ():
             if isinstance(part, TextPart | ThinkingPart) and part.content.strip():
                 assignment.record(part.part_kind, keys.scrub(part.content))

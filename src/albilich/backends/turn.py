@@ -90,13 +90,10 @@ class Turn(ABC):
                 self.last_text = text
 
     def spend(self, usage: Usage) -> None:
-        if size := usage.fresh + usage.cached + usage.output:
+        if usage.tokens:
             self.assignment.spend(usage)
-            old = self.counted
-            self.counted = Usage(
-                old.fresh + usage.fresh, old.cached + usage.cached, old.output + usage.output
-            )
-            self._context = size
+            self.counted += usage
+            self._context = usage.tokens
 
     def spend_up_to(self, total: Usage) -> None:
         """Count the part of a running total that is not counted yet."""

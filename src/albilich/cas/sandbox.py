@@ -90,7 +90,7 @@ _SEATBELT = """(version 1) (deny default)
 
 
 def _sandbox_exec(folder: Path, readable: Sequence[str]) -> list[str]:
-    """Untested: written without a Mac. Paths go in as parameters, so that none needs quoting."""
+    """Not tested on macOS. Paths go in as parameters, so that none needs quoting."""
     words, profile = ["/usr/bin/sandbox-exec", "-D", f"JOB={folder}"], _SEATBELT
     system = ("/System/Library", "/System/Volumes/Preboot/Cryptexes", "/usr/local/Cellar", "/usr/local/opt")
     for index, path in enumerate((*system, *readable)):

@@ -85,7 +85,7 @@ class Declarations:
             return False
         return True
 
-    def other(self, command: str, tokens: Tokens) -> bool:
+    def other(self, command: str, tokens: Tokens) -> None:
         """Reads a declaration of an environment or a counter, if this command starts one."""
         if _ENVIRONMENT.fullmatch(command):
             tokens.star()
@@ -100,8 +100,7 @@ class Declarations:
         elif command == "theoremstyle":
             self._style = tokens.argument()
         else:
-            return self.counters.read(command, tokens)
-        return True
+            self.counters.read(command, tokens)
 
     def _declaretheorem(self, before: str | None, names: str, after: str | None) -> None:
         pairs = re.findall(r"(\w+)\s*=\s*(\{[^{}]*\}|[^,]*)", f"{before or ''},{after or ''}")

@@ -77,7 +77,7 @@ class Counters:
             text = _FIELD.sub(field, text[:200])
         return "" if re.search(r"[\\#]", text) else re.sub("[{}]", "", text).strip()
 
-    def read(self, command: str, tokens: Tokens) -> bool:
+    def read(self, command: str, tokens: Tokens) -> None:
         """Obeys a command about counters, if this is one."""
         if command in ("numberwithin", "counterwithin"):
             self.nest(tokens.argument(), tokens.argument())
@@ -95,6 +95,3 @@ class Counters:
         elif command == "appendix":
             top = "chapter" if self._values["chapter"] else "section"
             self._values[top], self.formats[top] = 0, rf"\Alph{{{top}}}"
-        else:
-            return False
-        return True

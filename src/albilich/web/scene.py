@@ -65,9 +65,9 @@ class Scene:
         head = el("header", el("h4", self.link(id)), " ", el("span.quiet", line(standing)))
         return el("article.card", head, body, data_key=id)
 
-    def claim(self, id: str, *more: Child) -> Markup:
+    def claim(self, id: str) -> Markup:
         statement = self.prose(self.state.the(o.Claim, id).statement)
-        return self.card(id, self.say.standing(id), statement, more)
+        return self.card(id, self.say.standing(id), statement)
 
     def buttons(self, target: str, *actions: str) -> Markup | None:
         """None in the past, which cannot be steered. `pause` turns into `resume` when that is what fits."""
