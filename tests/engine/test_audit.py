@@ -165,6 +165,8 @@ def test_a_changed_statement_costs_the_reviews_of_what_cites_it(audit, tmp_path)
     tasks = audit.edit("|A| + |B| > p", r"|A| + |B| \ge p + 1").work()
     assert sorted(task.claim for task in tasks) == ["lem-large.v2"] * 2 + ["thm-two"] * 2
     assert "lem:large" not in audit.verdicts()
+    restored = audit.edit(r"|A| + |B| \ge p + 1", "|A| + |B| > p").work()
+    assert (len(restored), "thm:two" in audit.verdicts()) == (4, False)
     (recording := tmp_path / "recording.json").write_bytes(export(audit.run))
     list((replay := Replay(recording, tmp_path / "replay.albilich")).play())
     assert replay.run.status()["audit"] == audit.run.status()["audit"]

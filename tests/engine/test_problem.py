@@ -40,6 +40,7 @@ def test_tex_keeps_its_macros_and_drops_its_comments(tmp_path):
         ("# **GIVEN**\n\n10. A.\n11. B.", ["A.", "B."]),
         ("# Given a group\n\n- Is it simple?", []),
         ("Given\n\n- A.", []),
+        ("## Given\n\nAn integer.\n\n**Prove that**\n\n1. it is prime.", []),
         ("```\n# Given\n- A.\n```", []),
         (r"\section*{Given}\begin{itemize}\item A. \item B \begin{x}\item b\end{x}\end{itemize}\item C",
          ["A.", r"B \begin{x}\item b\end{x}"]),

@@ -295,6 +295,9 @@ def test_other_changes_cost_no_task_its_work(bench):
         ({"claims": [{"id": "a", "statement": "$\rho$"}]}, "unescaped backslash"),
         ({"claims": [{"id": "a", "statement": "\ud800"}]}, "surrogate"),
         ({"notes": [{"text": "Hm.", "on": "ghost"}]}, "ghost is not the id"),
+        ({"claims": [claim("a")], "routes": [route("not:a", id="r")]}, "state the negation as a claim"),
+        ({"claims": [claim("a")], "inferences": [proof("not:a")]}, "use `refutes`"),
+        ({"definitions": [{"id": id, "text": "The same."} for id in "de"]}, "e repeats another definition"),
         ({"challenges": []}, "unknown field"),
     ],
 )

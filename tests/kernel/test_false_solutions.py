@@ -4,9 +4,10 @@ import sqlite3
 import threading
 
 import pytest
-from bench import ACCEPT, EXACT, claim, proof, refutation, route
+from bench import ACCEPT, EXACT, claim, proof, refutation, rejection, route, source
 
 from albilich import Rejected, Run
+from albilich.engine.replay import Replay, export
 from albilich.kernel import objects as o
 from albilich.kernel.events import Patch
 
@@ -228,3 +229,43 @@ def test_a_new_id_is_no_escape_from_a_refutation(bench):
     bench.add(claims=[claim("a") | {"id": "b"}], inferences=[proof("b")], routes=[route("b")])
     bench.approve()
     assert (bench.status("a"), bench.status("b"), bench.outcome) == ("disputed", "disputed", "open")
+
+
+def test_a_challenge_to_a_rival_settles_nothing_until_it_is_upheld(bench):
+    bench.solved()
+    [inference] = bench.chain("other", answer="No")
+    bench.approve()
+    bench.add(role="adversary", challenges=[{"on": "other", "problem": "Doubtful."}])
+    assert bench.outcome == "open"
+    bench.reject(inference)
+    assert bench.outcome == "solved"
+
+
+def test_renaming_a_definition_or_a_source_rolls_no_dice(bench):
+    definitions = [{"id": "d", "text": "Nice means even."}]
+    bench.add(
+        definitions=definitions, sources=[source("s")], claims=[claim("a")], inferences=[proof("a", "s")]
+    )
+    bench.run.steer("challenge", "s", "It is not in that book.")
+    bench.reject("s")
+    with pytest.raises(Rejected, match="d2 repeats d: cite that"):
+        bench.add(definitions=[definitions[0] | {"id": "d2"}])
+    bench.add(sources=[source("s") | {"id": "s2"}, source("other")])
+    with pytest.raises(Rejected, match="already on file"):
+        bench.add(inferences=[proof("a", "s2")])
+    assert (bench.reviewer("s2").debts, bench.reviewer("other").debts) == (["debt-1", "debt-2"], [])
+
+
+def test_the_findings_of_a_verifier_whose_lease_expired_are_ruled_on(make, tmp_path):
+    bench = make(lease_minutes=1e-9)
+    bench.chain("a")
+    slow = bench.take()
+    bench.approve()
+    assert bench.outcome == "solved"
+    for _ in range(2):
+        with pytest.raises(Rejected, match="expired"):
+            bench.run.submit(slow.token, rejection())
+    assert (bench.outcome, bench.take().debts) == ("open", ["debt-1"])
+    (recording := tmp_path / "recording.json").write_bytes(export(bench.run))
+    list((replay := Replay(recording, tmp_path / "replay.albilich")).play())
+    assert replay.run.status()["open_debts"] == bench.run.status()["open_debts"]

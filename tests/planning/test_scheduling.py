@@ -268,3 +268,35 @@ def test_a_problem_that_two_researchers_find_ill_posed_is_not_worked_to_a_stall(
     assert (bench.take(), bench.run.status()["stop_reason"]) == (None, "ill_posed")
     bench.run.steer("hint", text="e_c is the eccentricity.")
     assert bench.take().role == "researcher"
+
+
+@pytest.mark.parametrize(("agrees", "reason"), [([], "stalled"), (["to-main"], "solved")])
+def test_routes_that_cancel_are_reconciled_or_the_run_stalls(bench, agrees, reason):
+    bench.solved()
+    bench.chain("other", answer="Always")
+    bench.approve()
+    for n in range(200):
+        if (task := bench.take()) is None:
+            break
+        reply = approval(task) | ({"agrees_with": agrees} if task.role == "integration_verifier" else {})
+        if task.role == "researcher":
+            id = f"again{n}"
+            reply |= {"claims": [claim(id)], "inferences": [proof(id)], "routes": [route(id, "Always")]}
+        bench.run.submit(task.token, reply)
+    assert bench.run.status()["stop_reason"] == reason
+
+
+def test_the_advisor_cannot_call_itself(bench):
+    reduce(bench, "a", "shared")
+    fail(bench)
+    bench.add(routes=[route("shared", id="first")])
+    bench.send(bench.take("advisor"), pause=[{"on": "first"}], routes=[route("shared", "Also", "second")])
+    assert bench.take("advisor") is None
+
+
+def test_a_second_review_never_goes_to_the_first_reviewer(bench):
+    bench.reject(*bench.chain("a"))
+    bench.add(inferences=[proof("a", words="Again")])
+    task = bench.take(worker="ann")
+    bench.run.submit(task.token, approval(task))
+    assert bench.take("strict_verifier", "ann") is None

@@ -14,6 +14,7 @@ from albilich.backends.choose import choices, open_backend
 from albilich.cli.options import Config
 from albilich.cli.output import say, say_json
 from albilich.cli.progress import Progress
+from albilich.cli.start import say_granted
 from albilich.cli.status import exit_code, verdict_lines
 from albilich.engine.loop import Loop, require_prices
 from albilich.engine.run import Run
@@ -62,7 +63,6 @@ def choose_backends(config: Config) -> dict[str, Backend]:
 def _announce(run: Run, backends: dict[str, Backend]) -> None:
     with run.store.reading() as state:
         s, used = settings_of(state), state.spent.tokens
-        given = [id for id, standing in state.standing.items() if standing == "granted"]
         say(
             f"Run:     {run.store.path}"
             + (f" (resumed after {len(state.tasks)} tasks)" if state.tasks else ""),
@@ -79,8 +79,7 @@ def _announce(run: Run, backends: dict[str, Backend]) -> None:
     say(f"CAS:     {(run.jobs.cas.why_off() or ', '.join(run.jobs.installed)) if s.cas else 'off'}", err=True)
     search = "ON: outside services receive and keep the queries" if s.online else "off (--online turns it on)"
     say(f"Search:  {len(s.library)} document(s) in the library; outside search is {search}", err=True)
-    if given:
-        say(f"Granted: {', '.join(given)}", err=True)
+    say_granted(run)
 
 
 async def _work(loop: Loop, progress: Progress) -> str:

@@ -13,6 +13,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.commit import Numbering
 from albilich.kernel.state import wording
 from albilich.planning.settings import parse_settings, settings_of
+from albilich.roles.describe import clip, source_status
 from albilich.store.log import is_database
 
 
@@ -89,3 +90,10 @@ def ask_for_lean(run: Run, claim: str) -> None:
         wanted = [*dict.fromkeys([*settings_of(state).formalize, claim])]
         # Logged even if it is no change, since asking again earns new tries.
         run.direct(state, [o.Setting(Numbering(state)(o.Setting), {"formalize": wanted})])
+
+
+def say_granted(run: Run) -> None:
+    with run.store.reading() as state:
+        for source in state.all(o.Source):
+            if source_status(state, source.id) == "granted":
+                say(f"Granted: {source.id}: {clip(source.statement, 100)}", err=True)

@@ -110,6 +110,7 @@ def init(
     if as_json:
         say_json(run.status() | {"run": str(path)})
     else:
+        start.say_granted(run)
         say(f"Made {path}. Outside search is {'ON' if run.status()['settings']['online'] else 'off'}.")
 
 

@@ -41,7 +41,7 @@ class Connection:
                 raise AlbilichError("The connection to the cluster has been closed.")
             if self._client is None:
                 try:
-                    self._client = _Client(self.address, set_as_default=False)
+                    self._client = _Client(self.address, set_as_default=False)  # type: ignore[no-untyped-call]
                     self._client.register_plugin(worker.Announce())
                 except (
                     Exception

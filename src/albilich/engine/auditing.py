@@ -45,7 +45,7 @@ class _Entry:
         self.new: dict[str, o.Operation] = {}
         self.places: list[o.Place] = []
         self.ids: dict[str, str] = {}
-        self.known = {(type(x), wording(x.text)): x.id for x in state.all(o.Definition)}
+        self.defined = dict(state.defined)
         self.before = {p.key: p.on for p in state.all(o.Place) if state.get(o.Claim, p.on)}
         self.macros, first = _macros(paper.manuscript.macros), _macros(state.the(o.Root, o.ROOT).text)
         self.changed = {name for name, text in self.macros.items() if first.get(name) != text}
@@ -61,10 +61,10 @@ class _Entry:
 
     def _define(self, key: str, text: str) -> str:
         text = text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 30] + " [The rest is too long.]"
-        if (o.Definition, wording(text)) not in self.known:
-            id = self.known[o.Definition, wording(text)] = self._id(key)
+        if wording(text) not in self.defined:
+            id = self.defined[wording(text)] = self._id(key)
             self.new[id] = o.Definition(id, text)
-        return self.known[o.Definition, wording(text)]
+        return self.defined[wording(text)]
 
     def _reference(self, key: str) -> str:
         """A definition of the paper's, or any other text of it that is needed only to understand a phrase."""
@@ -125,7 +125,7 @@ class _Entry:
         id = on_file[0] if on_file else self._id(f"cited.{item.key}")
         if not on_file:
             self.new[id] = o.Source(id, *fields)
-        return f"The paper quotes this result from the literature, without proof: [@{id}]."
+        return f"The paper quotes `{item.key}` from the literature, without proof: [@{id}]."
 
     def proofs(self, item: Item) -> None:
         state, claim = self.state, self.ids[item.key]
@@ -140,11 +140,7 @@ class _Entry:
             if id is None:
                 # A retraction is final, so a text that the author has restored is told apart from it.
                 twins = [i for c in state.worded.get(self._wording(claim), ()) for i in state.arguments[c]]
-                again = (
-                    f"\n\n(Version {len(twins) + 1}.)"
-                    if same or len(twins) > len(state.arguments[claim])
-                    else ""
-                )
+                again = f"\n\n(Version {len(twins) + 1}.)" * bool(twins)
                 id = self.number(o.Inference)
                 self.new[id] = o.Inference(id, claim, argument + again)
             self.place(id, item.key, item.name, span)
@@ -182,7 +178,7 @@ def enter(store: Store, state: State) -> None:
         entry.proofs(item)
     for key, item in paper.items.items():
         text = wording(_verbatim(item.statement.text))
-        if item.kind == "definition" and (id := entry.known.get((o.Definition, text))):
+        if item.kind == "definition" and (id := entry.defined.get(text)):
             entry.place(id, key, item.name, item.statement)
     if outdated := tuple(entry.outdated()):
         store.commit(Patch(AUTHOR, AUTHOR, state.revision, outdated))

@@ -29,8 +29,14 @@ def reruns_for(state: State, obligation: Obligation) -> list[str]:
 
 def offers_to(state: State, worker: str, role: str | None) -> Iterator[Obligation]:
     for offer in plan(state).offers:
-        if role in (None, offer.role) and not (
-            offer.role in CHECKING and worker in barred_workers(state, offer.target, spine_for(state, offer))
+        repeats = offer.duty == "second_review" and worker in state.acceptors[offer.target]
+        if (
+            role in (None, offer.role)
+            and not repeats
+            and not (
+                offer.role in CHECKING
+                and worker in barred_workers(state, offer.target, spine_for(state, offer))
+            )
         ):
             yield offer
 

@@ -59,13 +59,13 @@ def _markdown_items(text: str) -> list[str]:
     tokens, lines = MarkdownIt().parse(text), text.split("\n")
     items, given = [], False
     for index, token in enumerate(tokens):
-        if token.type == "heading_open":
-            given = tokens[index + 1].content.strip("*_:. ").lower() == "given"
+        if token.type == "heading_close":
+            given = tokens[index - 1].content.strip("*_:. ").lower() == "given"
         elif given and token.type == "list_item_open" and token.level == 1 and token.map:
             item = "\n".join(lines[slice(*token.map)])
             items.append(item.lstrip().removeprefix(token.info + token.markup).strip())
-        elif token.type.endswith("_list_close") and token.level == 0:
-            given = False  # a later list may well be the questions
+        elif token.level == 0 and not token.type.endswith("_list_open"):
+            given = False  # a list that comes after anything else may well be the questions
     return items
 
 
@@ -85,7 +85,7 @@ def _tex_items(text: str) -> list[str]:
 
 
 def opening(text: str) -> list[o.Operation]:
-    """The root, and a granted source for each item of the list under a heading `Given`."""
+    """The root, and a granted source for each item of the list right under a heading `Given`."""
     operations: list[o.Operation] = [o.Root(o.ROOT, text)]
     items = _tex_items(text) + _markdown_items(text) if "given" in text.lower() else []
     for number, item in enumerate(filter(None, items), 1):

@@ -15,7 +15,7 @@ from albilich.engine.machine import Machine
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
-from albilich.kernel.authority import PERSON
+from albilich.kernel.authority import HARNESS, PERSON
 from albilich.kernel.events import Event, Lease, Patch, Release, Why
 from albilich.kernel.state import State
 from albilich.literature.documents import Document
@@ -70,7 +70,14 @@ class Direct(_Step, frozen=True):
     operations: tuple[o.Operation, ...]
 
 
-Step = Take | Submit | Enter | Drop | Compute | Await | Repeat | Direct
+class Object(_Step, frozen=True):
+    """What a verifier found after its lease had expired."""
+
+    worker: str
+    debts: tuple[o.Operation, ...]
+
+
+Step = Take | Submit | Enter | Drop | Compute | Await | Repeat | Direct | Object
 
 
 class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -98,6 +105,8 @@ def _step(run: Run, event: Event) -> Step | None:
             return Submit(task, json.loads(applied[0].text)) if applied else Enter(task, event.operations)
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
+        case Patch() if event.role == HARNESS != event.worker:
+            return Object(event.worker, event.operations)
         case Patch(operations=(o.Computation() as job,)):
             request = msgspec.convert(job, CasStart, from_attributes=True)
             return Compute(job.task, request)
@@ -175,6 +184,8 @@ class Replay:
             case Enter():
                 lease = state.tasks[step.task]
                 run.store.commit(Patch(lease.role, lease.worker, lease.base, step.operations, lease.id))
+            case Object():
+                run.store.commit(Patch(HARNESS, step.worker, state.revision, step.debts))
             case Drop():
                 run.end(state, step.task, step.why, step.detail)
             case Await():

@@ -227,6 +227,8 @@ class Run:
             except Rejected as error:
                 refusal = Rejected(reason.encode(errors="replace").decode() for reason in error.reasons)
                 self._refuse(state, lease, patch, refusal)
+                if isinstance(submitted, Submitted):
+                    submitted.keep_late_objections(state)
             else:
                 self.jobs.cancel(state, lease.id)
                 submitted.follow_up(state)

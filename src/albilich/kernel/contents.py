@@ -54,6 +54,9 @@ class Contents:
                 yield "a run has one root"
             case o.Definition():
                 yield from self._statement(item.id, item.text)
+                # Or a rejected proof could come back with nothing changed but the name of a notion.
+                if (same := self.state.defined.get(wording(item.text))) or self._again(wording(item.text)):
+                    yield f"{item.id} repeats {same or 'another definition in this reply'}: cite that"
             case o.Source():
                 yield from self._statement(item.id, item.statement)
             case o.Claim():
@@ -74,14 +77,15 @@ class Contents:
             if not isinstance(self.known.get(cited), o.Definition):
                 yield f"{id}: [@{cited[:90]}] is not a definition, and a statement cites only definitions"
 
-    def _claim(self, where: str, literal: str) -> Iterator[str]:
+    def _claim(self, where: str, claim: str, negated: bool = False) -> Iterator[str]:
         """A claim that is built on must exist, and not have been lost while the task ran."""
-        state, claim = self.state, o.claim_of(literal)
+        state = self.state
         if not isinstance(self.known.get(claim), o.Claim):
-            yield f"{where}: {claim[:90]} is not a claim"
+            advice = ": use `refutes`, or state the negation as a claim" * claim.startswith(o.NOT)
+            yield f"{where}: {claim[:90]} is not a claim{advice}"
         elif claim in state.successor and state.born[state.successor[claim]] > self.patch.base:
             yield f"{where}: while you worked, {claim} was superseded by {state.successor[claim]}"
-        elif literal == claim and self._refuted_since(claim):
+        elif not negated and self._refuted_since(claim):
             yield f"{where}: while you worked, {claim} was refuted"
 
     def _refuted_since(self, claim: str) -> bool:
@@ -105,7 +109,7 @@ class Contents:
 
     def _inference(self, item: o.Inference) -> Iterator[str]:
         where = f"the argument {'against' if item.refutes else 'for'} {item.claim[:90]}"
-        yield from self._claim(where, item.conclusion)
+        yield from self._claim(where, item.claim, item.refutes)
         if not item.argument.strip():
             yield f"{where} is empty"
         if len(item.argument) > MAX_TEXT:
@@ -126,7 +130,7 @@ class Contents:
             cited = self.known.get(o.claim_of(match[1]))
             return (
                 f"[{match[1].startswith(o.NOT)} {cited.statement}]"
-                if isinstance(cited, o.Claim)
+                if isinstance(cited, o.Claim | o.Source)
                 else match[0]
             )
 
@@ -139,7 +143,7 @@ class Contents:
         elif target is None:
             yield f"{where}: [@{cited[:90]}] names nothing on file or in this reply (one id to a bracket)"
         elif isinstance(target, o.Claim) or cited.startswith(o.NOT):
-            yield from self._claim(where, cited)
+            yield from self._claim(where, o.claim_of(cited), cited.startswith(o.NOT))
         elif isinstance(target, o.Computation):
             results = self.state.on(cited, o.Result)
             if not results or results[0].state != "ok":

@@ -29,10 +29,14 @@ def is_dead(state: State, status: Status, route: o.Route) -> bool:
     return route.id in state.owed or conclusion in state.successor or o.NOT + conclusion in status.proof
 
 
+def _is_wanted(state: State, status: Status, route: o.Route) -> bool:
+    """An advisor's pause does not count, or it could hide contrary evidence."""
+    return not (state.paused.get(route.id) == PERSON or is_dead(state, status, route))
+
+
 def is_candidate(state: State, status: Status, route: o.Route) -> bool:
-    """Complete and live. An advisor's pause does not count, or it could hide contrary evidence."""
-    hidden = state.paused.get(route.id) == PERSON or is_dead(state, status, route)
-    return route.conclusion in status.proof and not hidden
+    """Complete, and so owed its checks."""
+    return route.conclusion in status.proof and _is_wanted(state, status, route)
 
 
 def flaws(state: State, route: o.Route, spine: tuple[str, ...]) -> list[str]:
@@ -84,8 +88,13 @@ def _rivals(state: State) -> list[str]:
         for route in (a, b)
     ]
     judged = {route.position for route in routes.values()}
-    others = [route for route in state.all(o.Route) if route.position not in judged]
-    return cancelled + [route.id for route in others if is_candidate(state, status_of(state), route)]
+    status = status_of(state)
+    others = [r for r in state.all(o.Route) if r.position not in judged and _is_wanted(state, status, r)]
+    # A rival that is only suspended still counts, until a verifier has ruled on the challenge.
+    under = inferences_under(state, [route.conclusion for route in others])
+    accepted = [i for i in under if i.id in state.acceptors and not fallen(state, i.id)]
+    complete, _ = derive(state, accepted, barred=status.disputed)
+    return cancelled + [route.id for route in others if route.conclusion in complete]
 
 
 def _verdict(state: State) -> Verdict:

@@ -6,7 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import reviewer_of
 from albilich.kernel.events import Lease, Patch
 from albilich.kernel.outcome import flaws
-from albilich.kernel.state import State
+from albilich.kernel.state import State, wording
 from albilich.kernel.status import Status, fallen, reach, withdrawn
 
 
@@ -31,9 +31,12 @@ def debts_to_rule_on(state: State, target: str) -> tuple[str, ...]:
             and state.age[earlier.id] < state.age[target]
             and fallen(state, earlier.id)
         ]
+    elif source := state.get(o.Source, target):
+        same = (s.id for s in state.all(o.Source) if wording(s.statement) == wording(source.statement))
+        owners += filter(state.rejected.__contains__, same)
     elif formalization := state.get(o.Formalization, target):
         owners += [f.id for f in state.on(formalization.on, o.Formalization) if f.id in state.rejected]
-    return tuple(debt for owner in owners for debt in state.owed.get(owner, ()))
+    return tuple(debt for owner in dict.fromkeys(owners) for debt in state.owed.get(owner, ()))
 
 
 def barred_workers(state: State, target: str, spine: tuple[str, ...]) -> set[str]:

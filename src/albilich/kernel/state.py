@@ -39,6 +39,8 @@ class State:
         self.worded: dict[str, list[str]] = defaultdict(list)
         self.twins: dict[str, list[str]] = {}
         """For each claim, all with its wording."""
+        self.defined: dict[str, str] = {}
+        """The definition with each wording."""
         self.successor: dict[str, str] = {}
 
         self.acceptors: dict[str, set[str]] = {}
@@ -166,6 +168,8 @@ class State:
                 first = self.twins[item.claim][0]
                 if self._refuted_first.setdefault(first, item.refutes) != item.refutes:
                     self.contested[first] = None
+            case o.Definition():
+                self.defined[wording(item.text)] = item.id
             case o.Source():
                 self.standing[item.id] = "recalled"
             case o.Setting():

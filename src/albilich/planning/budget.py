@@ -5,7 +5,7 @@ from itertools import islice
 from albilich.kernel.events import Lease, Release, Usage
 from albilich.kernel.objects import Setting
 from albilich.kernel.state import State
-from albilich.planning.history import RESEARCH, history_of
+from albilich.planning.history import ATTEMPTS, history_of
 from albilich.planning.obligations import Obligation
 from albilich.planning.ranking import CHECK, STAGE_AND_COST, WRITE
 from albilich.planning.settings import Settings, settings_of
@@ -27,7 +27,7 @@ def fraction(settings: Settings, usage: Usage) -> float:
 def is_overdue(state: State, task: Lease, now: float) -> bool:
     """Whether time has run out for an open task. Research may run half way into the reserve."""
     settings = settings_of(state)
-    part = 1 - settings.reserve / 2 if task.duty in RESEARCH else 1
+    part = 1 - settings.reserve / 2 if task.duty in ATTEMPTS else 1
     return state.seconds + now - state.clock >= part * 60 * (settings.max_minutes or float("inf"))
 
 

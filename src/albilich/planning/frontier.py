@@ -49,10 +49,13 @@ class Frontier:
                 self.serves[claim].append(route.id)
         self.reachable = self._reachable()
 
+    def top(self, id: str) -> str:
+        """A route stands for its conclusion."""
+        return route.conclusion if (route := self.state.get(o.Route, id)) else id
+
     def branch(self, *ids: str) -> dict[str, None]:
         """The claims under these routes or claims, down to the first settled ones."""
-        tops = [route.conclusion if (route := self.state.get(o.Route, id)) else id for id in ids]
-        return reach(tops, self.needs.__getitem__)
+        return reach(map(self.top, ids), self.needs.__getitem__)
 
     def above(self, claim: str | None) -> list[str]:
         """All that a task on this claim serves, nearest first: claims, then routes, then the root."""
@@ -70,8 +73,7 @@ class Frontier:
 
     def tasks_in(self, id: str, since: int = 0) -> list[str]:
         """The tasks that have been spent on a route or a claim, or on anything cited under it."""
-        top = route.conclusion if (route := self.state.get(o.Route, id)) else id
-        claims = reach([top], self._cites.__getitem__)
+        claims = reach([self.top(id)], self._cites.__getitem__)
         return [t.id for t in self.state.tasks.values() if t.claim in claims and t.base >= since]
 
     def _over_budget(self) -> set[str]:

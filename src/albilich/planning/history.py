@@ -8,7 +8,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.events import Lease
 from albilich.kernel.state import State
 
-RESEARCH = ("route", "prove", "approach", "stress")
+ATTEMPTS = ("route", "prove", "approach", "stress")
 """The duties that count against the advisor's patience."""
 IMPORT = "import"
 """The duty of a task that was done in another run."""
@@ -53,7 +53,7 @@ class History:
         self.imported += task.duty == IMPORT
         if task.duty == "advise":
             self.advised = task.base
-        if task.duty in RESEARCH:
+        if task.duty in ATTEMPTS:
             self.research.append(revision)
             self.attempts[task.role, task.claim or task.target] += 1
         if task.claim is None:

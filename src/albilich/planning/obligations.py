@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import reviewer_of
-from albilich.kernel.outcome import is_candidate, verdict_of
+from albilich.kernel.outcome import is_candidate, spine_of, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, is_faithful, recalled, status_of, withdrawn
 from albilich.planning.frontier import frontier_of
@@ -33,7 +33,7 @@ class Obligation(Struct, frozen=True):
 
 
 FIND_A_ROUTE = Obligation("route", "researcher", o.ROOT)
-WRITE = Obligation("write", "writer", o.ROOT)
+WRITE_UP = Obligation("write", "writer", o.ROOT)
 
 
 def _judge(state: State, duty: Duty, id: str) -> Obligation:
@@ -88,19 +88,29 @@ def _source_checks(state: State, spine: Iterable[str]) -> Iterator[Obligation]:
             yield Obligation("source", "literature", source)
 
 
+def _integrated(state: State) -> set[str]:
+    return {integration.on for integration in state.integrations.values()}
+
+
+def _cancelling(state: State) -> list[str]:
+    return [id for id in verdict_of(state).contrary if id in _integrated(state)]
+
+
 def _route_checks(state: State) -> Iterator[Obligation]:
     status = status_of(state)
     # The best that each position has been integrated with: True if that rests on no recalled source.
     integrated: dict[tuple[str, str], bool] = {}
     for integration in state.integrations.values():
-        position, spine = state.the(o.Route, integration.on).position, state.lease_of(integration.id).spine
+        position, spine = state.the(o.Route, integration.on).position, spine_of(state, integration)
         integrated[position] = integrated.get(position, False) or not recalled(state, spine)
         yield from _source_checks(state, spine)
     for route in state.all(o.Route):
         if not is_candidate(state, status, route):
             continue
         spine = status.spine(route.conclusion)
-        if route.position in integrated and (integrated[route.position] or recalled(state, spine)):
+        adds_nothing = route.position in integrated and (integrated[route.position] or recalled(state, spine))
+        # While integrated routes cancel, the verifier of a new one may find that they agree.
+        if adds_nothing and (not _cancelling(state) or route.id in _integrated(state)):
             continue
         yield from _source_checks(state, spine)
         integrate = Obligation("integrate", "integration_verifier", route.id, route.conclusion)
@@ -126,11 +136,8 @@ def checks(state: State) -> list[Obligation]:
 
 def _conflicts(state: State) -> list[str]:
     """Claims that have survived a dispute, or conclude integrated routes that cancel."""
-    integrated = {integration.on for integration in state.integrations.values()}
-    cancelled = [state.the(o.Route, id).conclusion for id in verdict_of(state).contrary if id in integrated]
-    return [claim for claim in state.contested if claim in status_of(state).disputed] + (
-        cancelled if len(cancelled) > 1 else []
-    )
+    disputed = [claim for claim in state.contested if claim in status_of(state).disputed]
+    return disputed + [state.the(o.Route, id).conclusion for id in _cancelling(state)[:2]]
 
 
 def _proposals(state: State) -> Iterator[Obligation]:
@@ -142,8 +149,7 @@ def _proposals(state: State) -> Iterator[Obligation]:
     if settings_of(state).searchable:
         asked += [("request", "literature", note) for note in state.all(o.Note) if note.kind == "request"]
     for duty, role, item in asked:
-        route = state.get(o.Route, item.on)
-        claim = route.conclusion if route else item.on if state.get(o.Claim, item.on) else None
+        claim = top if state.get(o.Claim, top := frontier.top(item.on)) else None
         if not done.get((duty, item.id)) and (claim is None or claim in frontier.reachable):
             yield Obligation(duty, role, item.id, claim)
 
@@ -201,4 +207,4 @@ def closing(state: State) -> list[Obligation]:
         found = _second_reviews(state, status_of(state).spine(*partial_results(state)[:MAIN_RESULTS]))
         latest = max([0, *(state.born[x.id] for x in (*state.all(o.Claim), *state.all(o.Review)))])
     written = max([0, *(state.lease_of(text.id).base for text in state.all(o.Exposition))])
-    return found + ([WRITE] if written < latest else [])
+    return found + ([WRITE_UP] if written < latest else [])

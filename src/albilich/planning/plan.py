@@ -12,10 +12,10 @@ from albilich.planning.audit import audit_work
 from albilich.planning.budget import Budget
 from albilich.planning.formal import formal_work
 from albilich.planning.frontier import frontier_of
-from albilich.planning.history import RESEARCH
+from albilich.planning.history import ATTEMPTS
 from albilich.planning.obligations import (
     FIND_A_ROUTE,
-    WRITE,
+    WRITE_UP,
     Obligation,
     checks,
     closing,
@@ -69,7 +69,7 @@ def plan(state: State) -> Plan:
     if not affordable and all(task.duty in ("second_review", "write") for task in awaited):
         last = [x for x in closing(state) if not budget.exhausted(x)]
         # The writer waits for the last reviews, which may change what there is to write.
-        affordable = [x for x in last if x != WRITE or (len(last) == 1 and not awaited)]
+        affordable = [x for x in last if x != WRITE_UP or (len(last) == 1 and not awaited)]
     if not affordable and not awaited:
         reason = outcome if outcome != "open" else max(short.values(), default=_research_closed(state))
         return Plan(stop_reason=reason)
@@ -91,7 +91,7 @@ def is_pointless(state: State, task: Lease) -> bool:
         return False
     if verdict_of(state).outcome == "solved":
         return True
-    if task.claim is None or task.duty not in (*RESEARCH, "request"):
+    if task.claim is None or task.duty not in (*ATTEMPTS, "request"):
         return False
     # An adversary is also sent against claims that are settled, when their results conflict.
     conflict = task.duty == "stress" and (
@@ -102,7 +102,7 @@ def is_pointless(state: State, task: Lease) -> bool:
 
 def mode_of(state: State, obligation: Obligation) -> o.WorkMode | None:
     """The work mode of the approach, else the advisor's latest word on the nearest thing that it serves."""
-    if obligation.duty not in RESEARCH:
+    if obligation.duty not in ATTEMPTS:
         return None
     if (approach := state.get(o.Advice, obligation.target)) and approach.mode:
         return approach.mode

@@ -37,7 +37,14 @@ class Progress:
             if len(twins := state.twins[o.claim_of(literal)]) > 1:
                 key = twins[0], literal.startswith(o.NOT)
                 first[key] = min(revision, first.get(key, revision))
-        claims = self.frontier.branch(*(r.id for r in state.all(o.Route) if r.id not in state.owed))
+        # One more proof of an answer that is integrated already is no progress.
+        answered = {
+            state.the(o.Route, i.on).position: state.born[i.id] for i in reversed(state.integrations.values())
+        }
+        routes = [
+            r for r in state.all(o.Route) if state.born[r.id] <= answered.get(r.position, state.revision)
+        ]
+        claims = self.frontier.branch(*(route.id for route in routes if route.id not in state.owed))
         return {
             literal: first.get((state.twins[claim][0], literal != claim), when[literal])
             for claim in claims
@@ -69,7 +76,9 @@ class Progress:
     def triggers(self) -> list[str]:
         """What has happened, since the advisor last looked, that calls for it."""
         state, frontier, history, since = self.state, self.frontier, self.history, self.history.advised
-        found = []
+        found: list[str] = []
+        if state.applied and state.tasks[next(reversed(state.applied))].duty == "advise":
+            return found  # or the advisor's own routes could call it again, with no work in between
         if self.idle >= settings_of(state).patience:
             found.append(f"{self.idle} research tasks have brought no progress.")
         for claim in filter(history.failures.__contains__, frontier.leaves):
