@@ -1,4 +1,4 @@
-"""Runs of format 1, frozen with scripted workers. Every later version must open them whole: never remake them."""
+"""Runs of format 1, made by scripted workers. Every later version must open them: never remake them."""
 
 import gzip
 import json
@@ -13,8 +13,8 @@ from albilich.reports.formats import render
 
 FOLDER = Path(__file__).with_name("format-1")
 EVENTS = "Lease Patch Refusal Release Spend"
-OBJECTS = """root definition claim inference route source computation setting debt review integration lapse result
-rerun quotation note exposition advice steering formalization certificate place"""
+OBJECTS = """root definition claim inference route source computation setting debt review integration
+lapse result rerun quotation note exposition advice steering formalization certificate place"""
 
 
 def thaw(name, folder):

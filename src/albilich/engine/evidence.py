@@ -68,7 +68,7 @@ class Submitted:
             enter(self.toolbox.store, state)
 
     def keep_late_objections(self, state: State) -> None:
-        """Inside `writing`: a slow verifier's lease may expire, but what it found wrong must still be ruled on."""
+        """Inside `writing`: what a verifier found wrong must be ruled on, even if its lease has expired."""
         ending, target, number = state.endings.get(self.lease.id), self.lease.target, Numbering(state)
         expired = isinstance(ending, Release) and ending.why == "expired"
         if not (expired and isinstance(self.reply, ReviewReply)) or withdrawn(state, target):

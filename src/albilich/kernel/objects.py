@@ -27,10 +27,6 @@ def claim_of(literal: str) -> str:
     return literal.removeprefix(NOT)
 
 
-def negation(literal: str) -> str:
-    return claim_of(literal) if literal.startswith(NOT) else NOT + literal
-
-
 class Object(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag=str.lower):
     id: str
 

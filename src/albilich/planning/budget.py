@@ -24,6 +24,11 @@ def fraction(settings: Settings, usage: Usage) -> float:
     return max((spent / limit for spent, limit in limits if limit), default=0.0)
 
 
+def tasks_spent(state: State) -> int:
+    """Not those that were lost, or done in another run."""
+    return len(state.applied) + len(state.open_tasks) - history_of(state).imported
+
+
 def is_overdue(state: State, task: Lease, now: float) -> bool:
     """Whether time has run out for an open task. Research may run half way into the reserve."""
     settings = settings_of(state)
@@ -65,8 +70,7 @@ class Budget:
         state, settings, pool = self.state, self.settings, self._pool(obligation)
         if settings.max_minutes and state.seconds >= pool * settings.max_minutes * 60:
             return "time"
-        tasks = len(state.applied) + len(state.open_tasks) - history_of(state).imported
-        if settings.max_tasks and tasks >= pool * settings.max_tasks:
+        if settings.max_tasks and tasks_spent(state) >= pool * settings.max_tasks:
             return "budget"
         return "budget" if pool - self.spent < max(self._need(obligation.role), 1e-9) else None
 

@@ -42,17 +42,19 @@ class Referee:
         return (b.para(b.em("What depends on it:"), " ", *names[1:], "."),) if names else ()
 
     def notice(self) -> b.Notice:
-        verdicts, done = (
-            Counter(r.verdict for r in self.results.values()),
-            plan(self.state).stop_reason == "reviewed",
-        )
+        verdicts = Counter(result.verdict for result in self.results.values())
+        done = plan(self.state).stop_reason == "reviewed"
         faulty = verdicts.keys() - SOUND - {"unchecked", "blocked", "unproved"}
         tone: b.Tone = (
             "bad" if faulty else "good" if done and verdicts and verdicts.keys() <= SOUND else "open"
         )
         title = {"bad": "Faults found", "good": "No fault found", "open": "Not everything was checked"}[tone]
         lines = [
-            b.para(b.Mark(_TONES.get(v, "bad"), f"{n} {v}"), f": {MEANING[v]}.") for v, n in verdicts.items()
+            b.para(
+                b.Mark(_TONES.get(v, "bad"), f"{n} {v}"),
+                f" (for each, {MEANING[v]})" if n > 1 else f" ({MEANING[v]})",
+            )
+            for v, n in verdicts.items()
         ]
         unfinished = (b.para("The audit has not finished."),) * (not done)
         replay = " (replay)" * settings_of(self.state).replay
@@ -79,12 +81,12 @@ class Referee:
             yield from parts
 
     def proposals(self, *, refuting: bool) -> Iterator[b.Block]:
-        say = self.say
+        say, items = self.say, paper_of(self.state, self.say.texts).items
         for result in self.results.values():
             for inference in (self.state.the(o.Inference, id) for id in result.proposals):
                 if inference.refutes == refuting:
                     yield b.para(*self._name(result), ":")
-                    yield b.Quote(say.prose(self.state.the(o.Claim, result.claim).statement))
+                    yield b.Quote(say.prose(items[result.key].statement.text))
                     yield say.proof("Counterexample" if refuting else "Proposed proof", inference)
                     yield from self._support(inference)
 

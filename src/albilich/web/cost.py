@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from albilich.kernel import objects as o
 from albilich.kernel.events import Usage
-from albilich.planning.history import history_of
+from albilich.planning.budget import tasks_spent
 from albilich.planning.settings import settings_of
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import duration
@@ -30,7 +30,7 @@ def _whole(amount: float) -> str:
 
 def _budget(scene: Scene) -> Markup:
     state, settings, spent = scene.state, settings_of(scene.state), scene.state.spent
-    tasks = len(state.applied) + len(state.open_tasks) - history_of(state).imported
+    tasks = tasks_spent(state)
     limits: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
         ("Tokens", spent.tokens or None, settings.max_tokens, _whole),
         ("Uncached tokens", spent.uncached or None, settings.max_uncached_tokens, _whole),
