@@ -10,6 +10,7 @@ from albilich.kernel.commit import Numbering, faults
 from albilich.kernel.contents import MAX_TEXT
 from albilich.kernel.events import Lease, Patch, Refusal, Release, Spend, Usage
 from albilich.kernel.outcome import is_live
+from albilich.kernel.state import State
 from albilich.kernel.status import fallen, status_of
 
 
@@ -280,3 +281,53 @@ def test_usage_adds_up_and_an_unknown_cost_is_not_zero():
         2,
         5,
     ]
+
+
+def test_a_second_proof_of_one_claim_does_not_end_the_derivation(bench):
+    inferences = [proof("a"), proof("a", words="Also"), proof("b")]
+    bench.accept(*bench.add(claims=[claim("a"), claim("b")], inferences=inferences))
+    assert bench.status("b") == "informally_verified"
+
+
+def test_a_dispute_between_twins_challenges_the_sides_whose_premises_hold(bench):
+    claims = [claim("a"), claim("a") | {"id": "twin"}, claim("lemma"), claim("open")]
+    inferences = [proof("lemma"), proof("a", "open"), proof("a", "lemma"), refutation("twin", "lemma")]
+    *_, sound, against = ids = bench.add(claims=claims, inferences=inferences)
+    bench.accept(*ids)
+    assert set(bench.state.owed) == {sound, against}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"definitions": [{"id": "d", "text": "As in [@a]."}]},
+        {"sources": [source("s") | {"statement": "[@a]"}]},
+    ],
+)
+def test_a_definition_or_a_source_cannot_smuggle_in_a_claim(bench, reply):
+    with pytest.raises(Rejected, match="cites only definitions"):
+        bench.add(claims=[claim("a")], **reply)
+
+
+def test_there_is_one_root_and_at_least_one_review(bench):
+    for item in (o.Root("other", "Is it so?"), o.Setting("setting-2", {"reviews": 0})):
+        assert list(faults(bench.state, Patch("person", "person", bench.state.revision, (item,))))
+
+
+def test_time_counts_while_someone_works_and_spending_adds_up():
+    state, usage = State(), Usage(1, 2, 3)
+    first, second = (Lease(id, "", "researcher", "route", "root", "ann", 0) for id in ("task-1", "task-2"))
+    log = [
+        (100, first),
+        (102, Spend("task-1", usage)),
+        (103, Spend("task-1", usage)),
+        (103.5, Release("task-1", "fault")),
+    ]
+    for at, event in [
+        *log,
+        (200, second),
+        (201, Spend("task-2", usage)),
+        (900, Release("task-2", "expired")),
+    ]:
+        state.apply(event, at)
+    assert (state.seconds, state.usage["task-1"].tokens, state.spent.tokens) == (4.5, 12, 18)
