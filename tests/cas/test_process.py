@@ -49,3 +49,10 @@ def test_kernels_before_signal_scoping_still_keep_signals_inside():
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout == "itself\n" and "OSError" in result.stderr
+
+
+def test_a_job_that_is_stopped_as_it_starts_leaves_nothing(sandbox):
+    before = set(psutil.Process().children(recursive=True))
+    for _ in range(40):
+        shell(sandbox, "sleep 100").close()
+    assert set(psutil.Process().children(recursive=True)) <= before

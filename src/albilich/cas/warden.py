@@ -19,6 +19,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, ADDR_NO_RANDOMIZE = 1, 36, 0x0040000
 KEYCTL, JOIN_SESSION_KEYRING = {"x86_64": 250, "aarch64": 219}.get(os.uname().machine), 1
@@ -76,12 +77,8 @@ def end(job: int) -> None:
     Landlock's filter lets nothing leave the group. Under bubblewrap the group holds the first process of the
     PID namespace, and the rest die with that.
     """
-    for kill in (os.killpg, os.kill):
-        try:
-            kill(job, signal.SIGKILL)
-            break
-        except OSError:
-            continue
+    with suppress(OSError):
+        os.killpg(job, signal.SIGKILL)
     try:
         while True:
             os.wait()
@@ -118,6 +115,9 @@ def main(folder: str, size: int) -> None:
             finally:
                 os._exit(127)
         try:
+            # The job does this too. Whichever comes first, the group exists before anything can stop it.
+            with suppress(OSError):
+                os.setpgid(job, job)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
             os.write(1, b"%d\n" % job)
             status = watch(job, parent, gate, cue, signals)

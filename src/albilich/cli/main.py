@@ -2,21 +2,39 @@
 
 import io
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from albilich.cli import reading, serving, working
-from albilich.cli.auditing import audit
-from albilich.cli.doctor import doctor
-from albilich.cli.evaluating import eval_
-from albilich.cli.formalizing import formalize
 from albilich.cli.output import harmless
-from albilich.cli.task import task
 from albilich.errors import AlbilichError
+
+_COMMANDS = {
+    "working": ("solve", "init", "steer", "ref", "demo", "replay"),
+    "reading": ("status", "show", "log", "check", "report", "export"),
+    "serving": ("ui", "mcp", "search"),
+    "auditing": ("audit",),
+    "formalizing": ("formalize",),
+    "evaluating": ("eval",),
+    "task": ("task",),
+    "doctor": ("doctor",),
+}
 
 
 class _Program(click.Group):
+    """Imports only the command that is run, since an outside worker starts a process for every call."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        for module, names in _COMMANDS.items():
+            if name in names:
+                found = vars(import_module(f"albilich.cli.{module}")).values()
+                return next(x for x in found if isinstance(x, click.Command) and x.name == name)
+        return None
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -34,11 +52,6 @@ class _Program(click.Group):
 @click.group(
     cls=_Program,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    commands=[
-        *(working.solve, working.init, working.steer, working.ref, working.demo, working.replay),
-        *(reading.status, reading.show, reading.log, reading.check, reading.report, reading.export),
-        *(serving.ui, serving.mcp, serving.search, task, doctor, eval_, audit, formalize),
-    ],
 )
 @click.version_option(package_name="albilich")
 def main() -> None:
