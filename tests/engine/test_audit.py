@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from bench import approval, proof, refutation, rejection
+from literature.servers import ARXIV_ID, Services, archive
 from program import albilich, as_json
 
 from albilich import Rejected, Run
@@ -237,3 +238,21 @@ def test_an_audit_never_takes_over_another_run(bench, tmp_path):
         "not an audit"
         in albilich("audit", Audit(tmp_path).paper, "--outside", "--run", bench.path, code=1).stderr
     )
+
+
+def test_markdown(tmp_path):
+    text = "**Lemma 1.** Two is even.\n\n*Proof.* Clear. ∎\n\n"
+    text += "**Theorem 2.** So is four.\n\n*Proof.* By Lemma 1. ∎\n"
+    audit = Audit(tmp_path)
+    audit.paper = tmp_path / "notes.md"
+    audit.paper.write_text(text, "utf-8")
+    assert "Two is even." in next(t.packet for t in audit.start().work() if t.claim == "theorem-2")
+    assert (audit.verdicts(), len(audit.standings())) == ({}, 2)
+
+
+def test_a_paper_from_arxiv(tmp_path):
+    with Services() as services:
+        services.downloads["src", ARXIV_ID] = archive({"main.tex": (EXAMPLES / "sumsets.tex").read_text()})
+        status = as_json("audit", ARXIV_ID, "--online", "--outside", cwd=tmp_path, env=services.environment)
+    assert status["run"] == f"arxiv-{ARXIV_ID}v2.albilich"
+    assert Run.open(tmp_path / status["run"]).next_task("ann").role == "reader"

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
 from albilich.cli.options import Config
 from albilich.cli.output import say
 from albilich.engine.problem import MAX_FILE, problem_from, read_problem
@@ -63,8 +65,8 @@ def add_references(run: Run, refs: Sequence[str]) -> None:
         raise AlbilichError("\n".join(problems))
     for problem in problems:
         say(f"Warning: {problem}", err=True)
-    say(f"Indexing {len(documents)} document(s).", err=True)
-    run.add_documents(documents)
+    with click.progressbar(documents, label="Indexing", file=sys.stderr) as indexing:
+        run.add_documents(indexing)
 
 
 def require_paths(refs: Sequence[str | Path]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from albilich.engine.findings import SOUND, standings
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_dead, verdict_of
 from albilich.kernel.state import State
@@ -42,6 +43,10 @@ def _needs(state: State, id: str) -> Needs:
     for route in state.all(o.Route) if id == o.ROOT else ():
         unsettled: b.Edge = "failed" if is_dead(state, status, route) else "pending"
         edges.append((route.conclusion, "accepted" if route == verdict.route else unsettled))
+    if id == o.ROOT and (results := standings(state)):  # an audit has no routes, but main results
+        used = {premise for premises in state.premises.values() for premise in premises}
+        tops = (result for result in results if result.claim not in used or result.verdict == "circular")
+        edges += [(top.claim, "accepted" if top.verdict in SOUND else "pending") for top in tops]
     for inference in state.arguments.get(id, ()):
         kind: b.Edge = "failed" if fallen(state, inference.id) else "pending"
         kind = "accepted" if inference.id in status.standing else kind

@@ -66,7 +66,11 @@ class Referee:
             *self._name(result), ", ", _at(finding.file, finding.line), f", says {say.author(finding.id)}:"
         )
         # Only the author's own words are set as a quotation.
-        quoted = finding.where and finding.where in self.state.the(o.Inference, finding.on).argument
+        texts = (
+            self.state.the(o.Inference, finding.on).argument,
+            self.state.the(o.Claim, result.claim).statement,
+        )
+        quoted = finding.where and any(finding.where in text for text in texts)
         body = (b.Listing(finding.where), *say.prose(problem)) if quoted else say.prose(finding.text)
         return (lead, *body)
 
