@@ -256,3 +256,10 @@ def test_a_paper_from_arxiv(tmp_path):
         status = as_json("audit", ARXIV_ID, "--online", "--outside", cwd=tmp_path, env=services.environment)
     assert status["run"] == f"arxiv-{ARXIV_ID}v2.albilich"
     assert Run.open(tmp_path / status["run"]).next_task("ann").role == "reader"
+
+
+def test_an_empty_statement_is_audited_and_an_endless_one_is_refused_at_once(audit):
+    audit.edit("We have $|Q| = (p+1)/2$.", "").work()
+    assert "lem:count" in audit.standings()
+    audit.paper.write_text(audit.paper.read_text().replace("If $p > 3$,", "Long. " * 4000))
+    assert "over 20,000 characters" in albilich("audit", audit.paper, "--outside", code=1).stderr

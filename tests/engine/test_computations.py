@@ -147,3 +147,10 @@ def test_cases_are_one_computation_that_is_ok_only_if_each_is(bench):
             start(bench, task, **lopsided)
     bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-2")])
     assert "'1'\n'2'" in bench.take("strict_verifier").packet
+
+
+def test_a_job_outlives_the_object_that_started_it(bench):
+    task = bench.take()
+    job = {"backend": "sympy", "question": "q", "scope": "s", "code": "import time; time.sleep(0.5)"}
+    Run.open(bench.path).call(task.token, "cas_start", job)
+    assert poll(bench, task, "cas-1", wait=60)["state"] == "ok"

@@ -28,7 +28,7 @@ _MACRO = re.compile(
 
 def _verbatim(text: str) -> str:
     """Only this is changed, since it would read as a citation."""
-    return text.strip().replace("[@", "[ @")
+    return text.strip().replace("[@", "[ @") or "(This is empty.)"
 
 
 def _macros(text: str) -> dict[str, str]:

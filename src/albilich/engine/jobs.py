@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -43,6 +44,8 @@ class Jobs:
     def __init__(self, store: Store, machine: Machine) -> None:
         self.store, self.machine = store, machine
         self.cas = machine.cas()
+        # A running job's thread keeps this object alive, so only the end of the process cuts one short.
+        weakref.finalize(self, self.cas.close)
         self._installed: dict[str, Backend] = {}
         self._threads: list[threading.Thread] = []
         self._ended = threading.Condition()

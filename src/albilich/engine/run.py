@@ -53,7 +53,6 @@ class Run:
         self.jobs = Jobs(store, machine or Machine())
         self.prover = Prover(store, self.jobs.machine)
         self.toolbox = Toolbox(store, self.jobs, self.prover)
-        weakref.finalize(self, self.jobs.cas.close)
         weakref.finalize(self, self.prover.close)
 
     @classmethod

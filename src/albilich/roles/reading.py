@@ -16,6 +16,8 @@ from albilich.roles.describe import Texts, clip, fenced
 from albilich.roles.replies import ReaderReply
 from albilich.store.log import digest
 
+MAX_STATEMENT = 20_000
+"""This leaves room, within the kernel's limit, for the list of what goes with it."""
 INDEX = 12_000
 """Characters for the list of results in other sections."""
 
@@ -46,6 +48,10 @@ class Paper:
                 manuscript = carve(
                     manuscript, section, msgspec.convert(reading.items, list[Mark], from_attributes=True)
                 )
+        for item in manuscript.items:
+            if item.kind == "result" and len(item.statement.text) > MAX_STATEMENT:
+                place = f"{item.name}, at {item.statement.file}:{item.statement.line},"
+                raise AlbilichError(f"The statement of {place} has over {MAX_STATEMENT:,} characters.")
         self.manuscript, self.only, self.readings = manuscript, submission.only, readings
         self.items = {item.key: item for item in manuscript.items}
         self.displays = {display.key: display for display in manuscript.displays}
