@@ -48,8 +48,10 @@ async def _each(items: Sequence[T], work: Callable[[T], Awaitable[str]], jobs: i
         async with asyncio.TaskGroup() as group:
             for _ in range(jobs):
                 group.create_task(slot())
-    except* AlbilichError as errors:
-        raise errors.exceptions[0] from None
+    except ExceptionGroup as errors:  # early releases of Python 3.11 would wrap what `except*` raises
+        if all(isinstance(error, AlbilichError) for error in errors.exceptions):
+            raise errors.exceptions[0] from None
+        raise
     return all(results)
 
 
