@@ -13,6 +13,9 @@ from albilich.kernel.status import Status, fallen, reach, withdrawn
 def lineage(state: State, claim: str) -> list[str]:
     """A claim, those that it supersedes, and any with the same wording: a new id sheds no history."""
 
+    if len(state.twins[claim]) == 1 and not state.the(o.Claim, claim).supersedes:
+        return [claim]
+
     def earlier(first: str) -> Iterator[str]:
         return (state.twins[old][0] for c in state.twins[first] if (old := state.the(o.Claim, c).supersedes))
 

@@ -38,7 +38,9 @@ class Frontier:
                 self.waiting.append(inference)
             if inference.claim in self.open:
                 self.alive[inference.claim].append(inference)
-                self.needs[inference.claim] += history.cited[inference.id]
+                # Most claims have one argument, whose list then serves as it is.
+                cited, others = history.cited[inference.id], self.needs.get(inference.claim)
+                self.needs[inference.claim] = others + cited if others else cited
 
         self.resting = set(state.paused) | self._over_budget()
         self.live = [r for r in state.all(o.Route) if is_live(state, status, r) and r.id not in self.resting]
@@ -59,17 +61,12 @@ class Frontier:
 
     def above(self, claim: str | None) -> list[str]:
         """All that a task on this claim serves, nearest first: claims, then routes, then the root."""
-        claims = reach([claim] if claim else [], self._needed_by.__getitem__)
+        claims = reach([claim] if claim else [], self._needed_by)
         routes = [route.id for route in self.state.all(o.Route) if route.conclusion in claims]
         return [*claims, *routes, o.ROOT]
 
-    @cached_property
-    def _needed_by(self) -> dict[str, list[str]]:
-        users: dict[str, list[str]] = defaultdict(list)
-        for claim, needed in self.needs.items():
-            for other in needed:
-                users[other].append(claim)
-        return users
+    def _needed_by(self, claim: str) -> list[str]:
+        return [user for user in history_of(self.state).over[claim] if claim in self.needs[user]]
 
     def tasks_in(self, id: str, since: int = 0) -> list[str]:
         """The tasks that have been spent on a route or a claim, or on anything cited under it."""

@@ -5,7 +5,8 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from albilich.kernel import objects as o
-from albilich.kernel.events import Lease
+from albilich.kernel.authority import PERSON
+from albilich.kernel.events import Lease, Patch
 from albilich.kernel.state import State
 
 ATTEMPTS = ("route", "prove", "approach", "stress")
@@ -32,13 +33,21 @@ class History:
         """The claims that each inference cites, with either sign."""
         self.under: dict[str, list[str]] = defaultdict(list)
         """The claims that any argument about each claim cites."""
+        self.over: dict[str, list[str]] = defaultdict(list)
+        """The same the other way round."""
         self.imported = 0
-        self._tasks = 0
+        self.challenged = 0
+        """The revision of a person's latest challenge."""
+        self._tasks = self._debts = 0
 
     def catch_up(self, state: State) -> None:
         for id, revision in islice(state.applied.items(), self._tasks, None):
             self._task(state, state.tasks[id], revision)
         self._tasks = len(state.applied)
+        for debt in state.all(o.Debt)[self._debts :]:
+            self._debts += 1
+            if state.origin[debt.id].role == PERSON:
+                self.challenged = state.born[debt.id]
         for claim in state.all(o.Claim)[len(self.depth) :]:
             parent = state.lease_of(claim.id).claim or "" if state.origin[claim.id].task else ""
             self.depth[claim.id] = (
@@ -47,6 +56,8 @@ class History:
         for inference in state.all(o.Inference)[len(self.cited) :]:
             self.cited[inference.id] = [o.claim_of(premise) for premise in state.premises[inference.id]]
             self.under[inference.claim] += self.cited[inference.id]
+            for cited in self.cited[inference.id]:
+                self.over[cited].append(inference.claim)
 
     def _task(self, state: State, task: Lease, revision: int) -> None:
         self.done[task.duty, task.target].append(revision)
@@ -58,14 +69,14 @@ class History:
             self.attempts[task.role, task.claim or task.target] += 1
         if task.claim is None:
             return
-        argued = any(state.born[inference.id] == revision for inference in state.arguments[task.claim])
-        rejected = task.role == "strict_verifier" and any(
-            review.verdict == "reject" and state.born[review.id] == revision
-            for review in state.on(task.target, o.Review)
-        )
+        patch = state.endings[task.id]
+        added = patch.operations if isinstance(patch, Patch) else ()
+        rejected = task.role == "strict_verifier" and getattr(added[0], "verdict", None) == "reject"
+        attempted = task.duty in ("prove", "approach")
+        in_vain = attempted and not any(isinstance(x, o.Inference) and x.claim == task.claim for x in added)
         if rejected:
             self.rejections.setdefault(task.claim, []).append(revision)
-        if rejected or (task.duty in ("prove", "approach") and not argued):
+        if rejected or in_vain:
             self.failures.setdefault(task.claim, []).append(revision)
 
 

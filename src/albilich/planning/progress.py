@@ -3,7 +3,6 @@
 from bisect import bisect_right
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import PERSON
 from albilich.kernel.reviews import lineage
 from albilich.kernel.state import State
 from albilich.planning.frontier import frontier_of
@@ -16,8 +15,7 @@ class Progress:
         self.state, self.frontier, self.history = state, frontier_of(state), history_of(state)
         self.settled = self._settled_under_routes()
         steered = [x.id for x in (*state.all(o.Steering)[-1:], *state.all(o.Setting)[-1:])]
-        steered += [debt.id for debt in state.all(o.Debt) if state.origin[debt.id].role == PERSON]
-        self._steered = max([0, *(state.born[id] for id in steered)])
+        self._steered = max([self.history.challenged, *(state.born[id] for id in steered)])
         last = max([self._steered, *self.settled.values()])
         rounds = [revision for revision in self.history.done["advise", o.ROOT] if revision > last]
         research, settings = self.history.research, settings_of(state)
