@@ -14,7 +14,7 @@ from albilich.kernel.status import recalled, status_of
 from albilich.planning.frontier import frontier_of
 from albilich.planning.plan import plan
 from albilich.planning.settings import settings_of
-from albilich.roles.describe import line
+from albilich.roles.describe import STANCES, line
 
 EXIT_CODES = {
     "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "ill_posed": 5, "partial": 6,
@@ -30,7 +30,6 @@ _NEXT = {
     "reviewed": "Every proof has been reviewed.",
     "stopped": "The user stopped it. `albilich solve` resumes it.",
 }
-_STANCES = {"proves": "The statement is true. ", "disproves": "The statement is false. ", "answers": ""}
 _SHOWN = 8
 
 
@@ -54,7 +53,8 @@ def verdict_lines(run: Run) -> list[str]:
             counts = ", ".join(f"{n} {verdict}" for verdict, n in _audit_counts(state).items())
             lines = [f"Audit: {counts or 'the paper is still being read'}"]
         if verdict.route:
-            lines.append(f"Answer: {_STANCES[verdict.route.stance]}{verdict.route.answer or ''}".rstrip())
+            parts = ("Answer:", STANCES[verdict.route.stance], verdict.route.answer)
+            lines.append(" ".join(filter(None, parts)).rstrip())
             lines.append(f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}")
         elif reason:
             lines.append(_NEXT[reason])

@@ -88,12 +88,12 @@ def _source_checks(state: State, spine: Iterable[str]) -> Iterator[Obligation]:
             yield Obligation("source", "literature", source)
 
 
-def _integrated(state: State) -> set[str]:
+def integrated_routes(state: State) -> set[str]:
     return {integration.on for integration in state.integrations.values()}
 
 
 def _cancelling(state: State) -> list[str]:
-    return [id for id in verdict_of(state).contrary if id in _integrated(state)]
+    return [id for id in verdict_of(state).contrary if id in integrated_routes(state)]
 
 
 def _route_checks(state: State) -> Iterator[Obligation]:
@@ -110,7 +110,7 @@ def _route_checks(state: State) -> Iterator[Obligation]:
         spine = status.spine(route.conclusion)
         adds_nothing = route.position in integrated and (integrated[route.position] or recalled(state, spine))
         # While integrated routes cancel, the verifier of a new one may find that they agree.
-        if adds_nothing and (not _cancelling(state) or route.id in _integrated(state)):
+        if adds_nothing and (not _cancelling(state) or route.id in integrated_routes(state)):
             continue
         yield from _source_checks(state, spine)
         integrate = Obligation("integrate", "integration_verifier", route.id, route.conclusion)

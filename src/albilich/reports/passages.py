@@ -28,7 +28,6 @@ _STOPS = {
     "reviewed": "Every proof that the run was given has been reviewed.",
     "partial": "The run stopped at a partial result, as its settings allow.",
 }
-_STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
 _TONES: dict[b.Tone, tuple[str, ...]] = {
     "good": ("informally verified", "formally verified", "accepted", "integrated", "checked"),
     "conditional": ("recalled", "granted", "quoted, not yet checked", "complete", "suspended by a challenge"),
@@ -91,7 +90,7 @@ class Passages:
 
     def position(self, route: o.Route) -> b.Line:
         answer = (b.strong("Answer:"), " ", *self.prose.line(route.answer)) if route.answer else ()
-        return (f"{_STANCES[route.stance]} ".lstrip(), *answer)
+        return (f"{describe.STANCES[route.stance]} ".lstrip(), *answer)
 
     def caution(self) -> b.Line:
         """What kind of checking stands behind the result."""

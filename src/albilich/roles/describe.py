@@ -8,8 +8,10 @@ import msgspec
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_live, verdict_of
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, is_faithful, reach, stands, status_of
-from albilich.planning.obligations import is_quoted
+from albilich.kernel.status import fallen, is_faithful, reach, stands, status_of, withdrawn
+from albilich.planning.obligations import integrated_routes, is_quoted
+
+STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
 
 Texts = Callable[[str], str]
 """From a digest to the text that the store keeps under it."""
@@ -49,7 +51,7 @@ def inference_status(state: State, id: str) -> str:
 def route_status(state: State, route: o.Route) -> str:
     if route.id in state.owed:
         return "does not settle the problem"
-    if any(integration.on == route.id for integration in state.integrations.values()):
+    if route.id in integrated_routes(state):
         return "integrated" if verdict_of(state).integration else "integrated, but contradicted"
     if route.id in state.paused:
         return "paused"
@@ -59,7 +61,7 @@ def route_status(state: State, route: o.Route) -> str:
 
 
 def source_status(state: State, id: str) -> str:
-    if id in state.rejected or id in state.retracted:
+    if withdrawn(state, id):
         return "rejected" if id in state.rejected else "retracted"
     standing = "quoted, not yet checked" if is_quoted(state, id) else state.standing[id]
     return standing + (", challenged" if id in state.owed else "")

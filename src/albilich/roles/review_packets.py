@@ -8,6 +8,7 @@ from albilich.kernel.outcome import is_candidate
 from albilich.kernel.reviews import lineage
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
+from albilich.planning.obligations import integrated_routes
 from albilich.roles.describe import Texts, computation_text, definitions_in, fenced, source_text, stance
 
 
@@ -80,7 +81,7 @@ def integration_packet(state: State, lease: Lease) -> Iterator[str]:
     spine = [
         (f"{name} (by `{i.id}`)", text) for i in lemmas for name, text in [_statement(state, i.conclusion)]
     ]
-    integrated = {integration.on for integration in state.integrations.values()}
+    integrated = integrated_routes(state)
     others = [other for other in state.all(o.Route) if other.id != route.id]
     rivals = [
         (f"`{r.id}`", f"{stance(r)}\n\nIts conclusion: {state.the(o.Claim, r.conclusion).statement}")
