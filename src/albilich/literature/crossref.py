@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import msgspec
 
+from albilich.folding import fold, plain_words
 from albilich.literature.cache import Reply
-from albilich.literature.documents import fold, plain_words
 from albilich.literature.leads import Lead, byline, doi_in, tidy
 from albilich.literature.service import Service, decode, dig, each
 

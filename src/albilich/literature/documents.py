@@ -10,6 +10,8 @@ from pathlib import Path
 import msgspec
 
 from albilich.errors import AlbilichError
+from albilich.folding import fold as fold
+from albilich.folding import plain_words as plain_words
 from albilich.literature.pages import PDF_PAGE_END
 from albilich.tex.paper import Paper, title_of
 
@@ -53,17 +55,6 @@ def read_text(data: bytes, name: str) -> str:
             "Save it as plain text in UTF-8."
         )
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
-
-
-def plain_words(text: str) -> list[str]:
-    """The words of a name or a title, without case, accents or punctuation."""
-    return re.findall(r"[^\W_]+", fold(text))
-
-
-def fold(text: str) -> str:
-    """A text without case or accents, be they Unicode's or TeX's."""
-    text = re.sub(r"""\\(?:['`"^~=.]|[Hcuv](?=\{)|(?:math|text)[a-z]+|emph)|[{}$]""", "", text)
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def _document(name: str, title: str, text: str) -> Document:
