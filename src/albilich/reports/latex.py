@@ -11,10 +11,15 @@ LISTING_WIDTH = 92
 TABLE_ROWS = 30
 
 
+def definitions(body: str) -> str:
+    """The packages and the macros that this output of a `Setter` needs, for any amsart document."""
+    return files(__package__).joinpath("definitions.tex").read_text("utf-8")
+
+
 def write(outline: b.Outline) -> str:
-    setter = _Setter({x.anchor for x in outline.references})
+    setter = Setter({x.anchor for x in outline.references})
     parts = [
-        files(__package__).joinpath("preamble.tex").read_text("utf-8"),
+        files(__package__).joinpath("preamble.tex").read_text("utf-8") + definitions(""),
         rf"\title{{{text(outline.title)}}}",
         "\\begin{document}\n\\maketitle",
         _within("center", r"\footnotesize " + setter.line(outline.subtitle)),
@@ -33,7 +38,7 @@ def _key(anchor: str) -> str:
     return anchor.replace("_", ":")
 
 
-class _Setter:
+class Setter:
     def __init__(self, sources: set[str]) -> None:
         self.sources = sources
 
