@@ -4,13 +4,11 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import get_args
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR, CHECKING, HARNESS, PERSON
 from albilich.kernel.events import Patch
 from albilich.kernel.identity import NOTATION, TAKES, has_two_notations
-from albilich.kernel.numbering import prefix_of
 from albilich.kernel.objections import OBJECTIONABLE
 from albilich.kernel.objects import MAX_TEXT, wording
 from albilich.kernel.state import State
@@ -20,8 +18,11 @@ from albilich.kernel.terms import terms_of
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 _NAMED = (o.Definition, o.Claim, o.Route, o.Source)
 """The kinds whose ids their authors choose."""
-_PREFIXES = [prefix_of(kind) for kind in get_args(o.Operation) if kind not in (o.Root, *_NAMED)]
-NUMBERED = re.compile(rf"root|({'|'.join(_PREFIXES)}|task|given)-\d+")
+NUMBERED = re.compile(
+    r"root|(inference|cas|setting|debt|review|integration|lapse|result|rerun|quotation|note|exposition"
+    r"|advice|steering|formalization|certificate|place|task|given)-\d+"
+)
+"""It never grows, since a stored run may have used any other name."""
 
 
 class Contents:

@@ -7,7 +7,7 @@ from albilich.kernel.state import State
 
 
 def prefix_of(kind: type[o.Object]) -> str:
-    return "cas" if kind is o.Computation else kind.__name__.lower()
+    return {o.Computation: "cas", o.Root: "question"}.get(kind, kind.__name__.lower())
 
 
 class Numbering:
@@ -18,5 +18,8 @@ class Numbering:
         self._taken: Counter[type] = Counter()
 
     def __call__(self, kind: type[o.Object]) -> str:
-        self._taken[kind] += 1
-        return f"{prefix_of(kind)}-{len(self._state.all(kind)) + self._taken[kind]}"
+        while True:  # an author may have chosen the next one, or an undone direction may have it
+            self._taken[kind] += 1
+            id = f"{prefix_of(kind)}-{len(self._state.all(kind)) + self._taken[kind]}"
+            if id not in self._state.objects:
+                return id
