@@ -33,6 +33,7 @@ def unread(state: State) -> list[str]:
 def _edition(state: State) -> list[o.Place]:
     since = max([0, *(state.born[s.id] for s in state.all(o.Setting) if "manuscript" in s.values)])
     places = (place for place in state.all(o.Place) if state.born[place.id] > since)
+    places = (place for place in places if state.origin[place.id].role == AUTHOR)
     # An argument that was filed again takes the place of the first.
     return list({(x.key, x.mark) if x.mark and x.on in state.premises else x.id: x for x in places}.values())
 

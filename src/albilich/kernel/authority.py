@@ -6,6 +6,8 @@ PERSON = "person"
 HARNESS = "harness"
 AUTHOR = "author"
 """Of a paper under audit."""
+CONTRIBUTOR = "contributor"
+"""A person who brings mathematics, under their own name. It is reviewed like a model's."""
 CHECKING = ("strict_verifier", "counterexample_validator", "integration_verifier")
 
 _RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Quotation, o.Note)
@@ -22,11 +24,12 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "reader": (o.Note,),
     "formalizer": (o.Formalization, o.Debt, o.Note),
     AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),
+    CONTRIBUTOR: (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Place, o.Note, o.Steering),
     PERSON: (o.Root, o.Source, o.Debt, o.Steering, o.Setting),
     HARNESS: (o.Computation, o.Result, o.Rerun, o.Certificate, o.Debt, o.Lapse, o.Note, o.Steering),
 }
 
-ROLES = tuple(role for role in AUTHORITY if role not in (AUTHOR, PERSON, HARNESS))
+ROLES = tuple(role for role in AUTHORITY if role not in (AUTHOR, CONTRIBUTOR, PERSON, HARNESS))
 
 
 def reviewer_of(target: o.Object) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import AUTHOR, CHECKING, HARNESS, PERSON
+from albilich.kernel.authority import AUTHOR, CHECKING, CONTRIBUTOR, HARNESS, PERSON
 from albilich.kernel.events import Patch
 from albilich.kernel.identity import NOTATION, TAKES, has_two_notations
 from albilich.kernel.objections import OBJECTIONABLE
@@ -81,7 +81,8 @@ class Contents:
             return
         if item.text.startswith(NOTATION) and not (self.imported or state.format_1):
             yield f"{item.id} begins with words that only an import may use"
-        for term in () if state.format_1 or self.imported or self.patch.role == AUTHOR else terms_of(item):
+        verbatim = self.imported or self.patch.role in (AUTHOR, CONTRIBUTOR)
+        for term in () if state.format_1 or verbatim else terms_of(item):
             if (other := state.terms.get(term)) or self._again("term", term):
                 yield (
                     f"{item.id} defines {term[:60]!r}, and so does {other or here}. A term has one "

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import AUTHOR, AUTHORITY, HARNESS, PERSON
+from albilich.kernel.authority import AUTHOR, AUTHORITY, CONTRIBUTOR, HARNESS, PERSON
 from albilich.kernel.events import IMPORT, Event, Lease, Patch, View
 from albilich.kernel.identity import (
     CONTEXT_OF_SOURCE,
@@ -90,12 +90,12 @@ class Copier:
         return free
 
     def _worker(self, id: str) -> str:
-        """A built-in worker's name is unique only in its own run. An outside worker is the same in both."""
+        """A built-in worker's name is unique only in its own run. Any other is the same in both."""
         patch, job = self.theirs.origin[id], self.theirs.get(o.Computation, id)
         name = "the user" if patch.role == PERSON else writer(self.theirs, id)
         lease = self.theirs.tasks.get(job.task if job else patch.task or "")
         outside = not lease.model if lease else job and job.task == IMPORT
-        return name if outside else f"{name}{OF}{self.origin.name}"
+        return name if outside or patch.role == CONTRIBUTOR else f"{name}{OF}{self.origin.name}"
 
     def _task(
         self, id: str, role: str, *operations: o.Operation, on: str = o.ROOT, view: View | None = None

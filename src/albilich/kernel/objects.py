@@ -26,7 +26,7 @@ DebtKind = Literal["error", "gap", "hypothesis", "undeclared", "source", "comput
 JobState = Literal["ok", "error", "timeout", "cancelled"]
 NoteKind = Literal[
     "summary", "dead_end", "observation", "remark", "request", "ill_posed", "origin", "section", "reading",
-    "remembered", "uncredited", "unlisted", "doubt", "terms",
+    "remembered", "uncredited", "unlisted", "doubt", "terms", "offered", "aside", "interpretation",
 ]  # fmt: skip
 WorkMode = Literal["think", "compute", "search"]
 Page = tuple[str, int]
@@ -277,7 +277,7 @@ class Certificate(Attached, frozen=True):
 
 
 class Place(Attached, frozen=True):
-    """Where an object stands in the paper under audit."""
+    """Where an object stands in the paper under audit, or in a text that a person has contributed."""
 
     key: str
     name: str

@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from albilich.errors import AlbilichError
-from albilich.literature.documents import plain_words
+from albilich.folding import plain_words
 from albilich.manuscript import outline as o
 from albilich.manuscript.attach import Attacher
 from albilich.manuscript.layout import Layout

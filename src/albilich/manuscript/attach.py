@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cache
 from itertools import pairwise
 
-from albilich.literature.documents import plain_words
+from albilich.folding import plain_words
 from albilich.manuscript.kinds import PROOF, classify, usual
 from albilich.manuscript.layout import Layout, between
 from albilich.manuscript.names import by_name, names_of

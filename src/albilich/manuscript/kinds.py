@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from albilich.literature.documents import fold, plain_words
+from albilich.folding import fold, plain_words
 from albilich.manuscript.records import Kind
 
 # Each entry is a heading, then its abbreviations, its translations and their commonest inflections.

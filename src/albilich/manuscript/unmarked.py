@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from albilich.literature.documents import plain_words
+from albilich.folding import plain_words
 from albilich.manuscript.attach import REACH, Attacher, has_words, last_sentence
 from albilich.manuscript.kinds import usual
 from albilich.manuscript.layout import Layout, between
