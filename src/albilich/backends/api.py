@@ -94,7 +94,7 @@ class Api:
             limit = self._limit(prompt, room)
             settings = self._target.thinking(prompt.brief)
             settings.update(ModelSettings(max_tokens=limit, thinking_summary=self._summaries))
-            exchange = Exchange(self._model, prompt.tools, settings)
+            exchange = Exchange(self._model, prompt.tools, settings, assignment.stream)
             try:
                 await exchange.run(messages)
             finally:

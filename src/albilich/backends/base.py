@@ -74,6 +74,10 @@ class Assignment(Protocol):
         """What such requests have taken from the budget."""
         return Usage()
 
+    def stream(self, words: str) -> None:
+        """More of the answer in flight, for whoever is watching."""
+        return
+
     def save(self, turn: str) -> None:
         """Keep one more turn of the conversation, for a task that goes on from this one."""
         return

@@ -108,7 +108,9 @@ class ClaudeCode(Turn):
                 self._end_request()
                 self._request, self._refused_logins = usage, 0
             case {"type": "content_block_delta", "delta": delta}:
-                self._streamed += sum(len(delta.get(key, "")) for key in ("text", "thinking", "partial_json"))
+                words = "".join(delta.get(key, "") for key in ("text", "thinking", "partial_json"))
+                self._streamed += len(words)
+                self.assignment.stream(words)
             case {"type": "message_delta", "usage": usage}:
                 self._request |= {name: count for name, count in usage.items() if count}
                 self._streamed = 0

@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse, PartDeltaEvent, PartStartEvent, ToolCallPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
@@ -21,8 +22,15 @@ _ENDS = ("eos", "eos_token", "end_turn")
 
 
 class Exchange:
-    def __init__(self, model: Model, tools: ModelRequestParameters, settings: ModelSettings) -> None:
+    def __init__(
+        self,
+        model: Model,
+        tools: ModelRequestParameters,
+        settings: ModelSettings,
+        hear: Callable[[str], None],
+    ) -> None:
         self.model, self._tools, self.settings = model, tools, settings
+        self._hear = hear
         self._began = time.monotonic()
         self.response: ModelResponse | None = None
         """As much of it as came."""
@@ -70,8 +78,8 @@ class Exchange:
                 self.model, messages, model_settings=self.settings, model_request_parameters=self._tools
             ) as stream:
                 try:
-                    async for _ in stream:
-                        pass
+                    async for event in stream:
+                        self._hear(_words(event))
                 finally:
                     self._take(stream.get())
         except Exception as error:  # The clients let errors of many libraries through.
@@ -111,6 +119,18 @@ class Exchange:
                 if "last_sequence_number" not in details:
                     return
                 del details["last_sequence_number"]  # OpenAI streams it again only in its first minutes.
+
+
+def _words(event: object) -> str:
+    """The text, the thought or the arguments of a call that an event adds."""
+    match event:
+        case PartStartEvent(part=ToolCallPart() as call):
+            return f"\n\n{call.tool_name} {call.args or ''}"
+        case PartStartEvent(part=part):
+            return f"\n\n{getattr(part, 'content', '')}"
+        case PartDeltaEvent(delta=delta):
+            return str(getattr(delta, "content_delta", None) or getattr(delta, "args_delta", None) or "")
+    return ""
 
 
 def _last_word(response: ModelResponse) -> str | None:

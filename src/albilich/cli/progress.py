@@ -13,7 +13,7 @@ from albilich.cli.output import event_line, harmless, spending
 from albilich.engine.run import Run
 from albilich.kernel.events import Lease, Spend
 from albilich.kernel.objects import ROOT
-from albilich.planning.settings import settings_of
+from albilich.scheduler.budget import part_used
 
 
 class Progress:
@@ -66,9 +66,9 @@ class Progress:
                 table.add_row(
                     task.id, task.role, task.claim or task.target, age, spending(state.usage[task.id])
                 )
-            limit = settings_of(state).max_tokens
+            used = part_used(state, state.seconds + (now - state.clock if state.open_tasks else 0))
             total = f"{len(state.tasks)} tasks, {spending(state.spent)}"
-            total += f", {state.spent.tokens / limit:.0%} of the tokens allowed" if limit else ""
+            total += f", {used}" if used else ""
             total += ". Paused by the user" if ROOT in state.paused else ""
         if resume_at > now:
             total += f". Paused: resuming in {_clock(resume_at - now)}"

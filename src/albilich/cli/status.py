@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from albilich.audit.standing import CLEAN, standing_of
 from albilich.cli.output import spending
@@ -13,7 +13,7 @@ from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
-from albilich.planning.frontier import frontier_of
+from albilich.planning.blockers import aside, blockers
 from albilich.planning.settings import settings_of
 from albilich.reports.describe import STANCES, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
@@ -82,10 +82,13 @@ def verdict_lines(run: Run) -> list[str]:
         return [*lines, f"Work: {len(state.tasks)} tasks{used}, {state.seconds / 60:.1f} minutes"]
 
 
-def _listing(state: State, title: str, items: Sequence[o.Object]) -> Iterator[str]:
+def _listing(
+    state: State, title: str, items: Sequence[o.Object], why: Mapping[str, str] = {}
+) -> Iterator[str]:
     if items:
         yield f"\n{title}:"
-        yield from (f"  {line(state, item, 120)}" for item in items[:_SHOWN])
+    for item in items[:_SHOWN]:
+        yield f"  {line(state, item, 120)}" + (f" [It {why[item.id]}.]" if item.id in why else "")
     if len(items) > _SHOWN:
         yield f"  and {len(items) - _SHOWN} more"
 
@@ -97,13 +100,15 @@ def status_lines(run: Run) -> list[str]:
         # An audit's verdicts are about the author's proofs, and a mended claim would contradict them.
         if not (audit := settings_of(state).manuscript):
             lines.append("Claims: " + (", ".join(f"{n} {status}" for status, n in counts.items()) or "none"))
-        lines += [
-            f"Running: {t.id}, {t.role} on {t.target}, by {t.worker}" for t in state.open_tasks.values()
-        ]
+        lines.append(f"Now: {(now := run.activity()).text}")
+        running = (state.tasks[id] for id in now.running)
+        lines += [f"Running: {t.id}, {t.role} on {t.target}, by {t.worker}" for t in running]
         for setback in held_up(run.desk.store, state):
             at = time.strftime("%a %H:%M:%S", time.localtime(setback["at"]))
             lines.append(f"Held up: {setback['task']}, {at}: {setback['text']}")
         lines += _listing(state, "Routes", state.all(o.Route)[::-1])
         if verdict_of(state).outcome == "open" and not audit:
-            lines += _listing(state, "Open leaves", [state.objects[id] for id in frontier_of(state).leaves])
+            why = blockers(state)
+            lines += _listing(state, "What blocks the rest", [state.objects[id] for id in why], why)
+            lines += _listing(state, "Open, and needed by no route", [state.objects[x] for x in aside(state)])
         return [*lines, *_listing(state, "Open debts", open_debts(state))]

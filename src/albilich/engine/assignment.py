@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from albilich.backends.base import Allowance, Endpoint
-from albilich.backends.keys import scrub
+from albilich.backends.keys import scrub, secrets
 from albilich.engine.desk import Desk
 from albilich.engine.entries import LOSS, SPEND, TURN, Scribe
 from albilich.kernel.events import Usage
@@ -22,6 +22,8 @@ from albilich.tasks.task import Task
 TOKEN_VARIABLE = "ALBILICH_TASK_TOKEN"
 PATIENCE = 0.1
 """Seconds between looks at whether the other requests in flight leave room for this one."""
+SAYING = 6_000
+"""The characters at the end of an answer in flight that a watcher sees."""
 
 
 class RunAssignment:
@@ -30,6 +32,7 @@ class RunAssignment:
     ) -> None:
         """`earlier` has the tasks from which this one takes over."""
         self.desk, self.task, self._scribe, self._earlier, self._tell = desk, task, scribe, earlier, tell
+        self._saying = ""
         with desk.store.reading() as state:
             self._lease = state.tasks[task.id]
 
@@ -57,8 +60,18 @@ class RunAssignment:
         with self.desk.store.reading() as state:
             return self.task.id in state.open_tasks
 
+    def stream(self, words: str) -> None:
+        self._saying = (self._saying + words)[-2 * SAYING :]
+
+    @property
+    def saying(self) -> str:
+        """Without an end that may be the first part of a key."""
+        text = scrub(self._saying)[-SAYING:]
+        begun = [n for key in secrets() for n in range(4, len(key)) if text.endswith(key[:n])]
+        return text[: len(text) - max(begun, default=0)].strip().encode(errors="replace").decode()
+
     def record(self, kind: str, text: str) -> None:
-        text = scrub(text)
+        text, self._saying = scrub(text), ""
         self._scribe.write(self._lease, kind, text)
         if kind in ("retry", "context"):
             self._tell(f"{self.task.id} {text}")
@@ -75,9 +88,11 @@ class RunAssignment:
             return self.desk.store.unfinished.turns(self._lease.worker)
 
     def spend(self, usage: Usage) -> None:
+        self._saying = ""
         self._scribe.write(self._lease, SPEND, msgspec.json.encode(usage).decode())
 
     def lose(self, worst: Usage) -> None:
+        self._saying = ""
         self._scribe.write(self._lease, LOSS, msgspec.json.encode(worst).decode())
 
     def lost(self) -> Usage:

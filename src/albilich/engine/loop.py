@@ -9,6 +9,7 @@ from contextlib import closing
 from albilich.backends.base import AllowanceSpent, Backend, Fault
 from albilich.backends.keys import scrub
 from albilich.engine import entries, leases
+from albilich.engine.activity import Beacon
 from albilich.engine.assignment import RunAssignment
 from albilich.engine.lineage import displaced, succession
 from albilich.engine.run import Run
@@ -48,6 +49,8 @@ class Loop:
         """Each slot's task, or the computation that it runs again."""
         self.setbacks = Setbacks(run.desk.store, tick, tell)
         self._scribe = entries.Scribe(run.desk.store)
+        self._beacon = Beacon(run.desk.store, (backend.name for backend in backends.values()))
+        self._assignments: dict[str, RunAssignment] = {}
         self._cancelled: dict[str, str] = {}
         self._awaited: set[str] = set()
         self._awake: tuple[float, float] | None = None
@@ -55,6 +58,16 @@ class Loop:
 
     async def solve(self) -> str:
         """Returns the reason for stopping. However it ends, no task or process of ours is left."""
+        failure = ""
+        try:
+            return await self._solve()
+        except AlbilichError as error:
+            failure = scrub(str(error))
+            raise
+        finally:
+            self._beacon.leave(failure)
+
+    async def _solve(self) -> str:
         # Tool calls mostly wait, so each may have a thread.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(256))
         with closing(self._scribe):
@@ -88,6 +101,7 @@ class Loop:
         id = self.busy[slot]
         with self.desk.store.writing() as state:
             self.desk.end(state, id, "cancelled", self._cancelled.pop(id, "interrupted"))
+        self._assignments.pop(id, None)
         del self.busy[slot]  # only now, so that it is drained if the write fails
 
     async def _drain(self) -> None:
@@ -118,6 +132,7 @@ class Loop:
             while not reason and now >= self.setbacks.resume_at and self._fill(state):
                 pass
             self._awake = (now, worked) if state.open_tasks else None
+            self._beacon.show(self.setbacks.resting, {id: x.saying for id, x in self._assignments.items()})
             if reason:
                 # A task that has submitted may still be reporting its usage.
                 return None if set(self.busy.values()) & state.tasks.keys() else reason
@@ -185,6 +200,7 @@ class Loop:
         if earlier:
             self.desk.store.record(task.id, "context", f"This goes on from {', '.join(earlier)}.")
         assignment = RunAssignment(self.desk, self._scribe, task, earlier, self.tell)
+        self._assignments[task.id] = assignment
         self.busy[asyncio.create_task(self._work(assignment, offer))] = task.id
 
     async def _work(self, assignment: RunAssignment, offer: Obligation) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from albilich.engine import leases, steering
+from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
 from albilich.engine.machine import Machine
 from albilich.engine.problem import checked, opening
@@ -76,7 +77,12 @@ class Run:
     def status(self) -> dict[str, Any]:
         with self._store.reading() as state:
             stored = {"characters": self._store.characters(), "held_up": held_up(self._store, state)}
-            return summary(state, self._store.text) | stored
+            return summary(state, self._store.text, self.activity()) | stored
+
+    def activity(self) -> Activity:
+        """Whether anything is working on it, and why not."""
+        with self._store.reading() as state:
+            return activity(self._store, state)
 
     def next_task(self, worker: str, role: str | None = None) -> Task | None:
         """Lease the best task that this worker may take. Cited computations are first run again."""

@@ -32,6 +32,7 @@ class Setbacks:
         self._store, self._tick, self._tell = store, tick, tell
         self.resume_at = 0.0
         """When the pause for a usage limit or an outage ends."""
+        self._rest = ""
         self.wary = False
         """No task has ended well since an outage whose tries are billed, so only one at a time may try."""
         self.last_fault = ""
@@ -39,6 +40,11 @@ class Setbacks:
         self._faults: Counter[Obligation] = Counter()
         self._outages: dict[Obligation, list[Outage]] = {}
         """Those since each piece of work last got anywhere."""
+
+    @property
+    def resting(self) -> str:
+        """Why no task may start now, if none may."""
+        return self._rest if time.time() < self.resume_at else ""
 
     def set_aside(self, offer: Obligation) -> bool:
         return self._faults[offer] >= TRIES
@@ -78,6 +84,7 @@ class Setbacks:
     def _pause(self, task: str, until: float, why: str) -> None:
         before, self.resume_at = self.resume_at, max(self.resume_at, until, time.time() + self._tick)
         news = f"{why} Paused until {time.strftime('%a %H:%M:%S', time.localtime(self.resume_at))}."
+        self._rest = news
         with self._store.writing():
             self._store.record(task, "retry", news)
         if self.resume_at > before:

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from albilich.engine.activity import Activity
 from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts
 from albilich.kernel.events import Usage
@@ -11,6 +12,7 @@ from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import spine_of, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
+from albilich.planning.blockers import blockers
 from albilich.planning.settings import settings_of
 from albilich.reports.describe import route_status, source_status
 from albilich.reports.facts import open_debts, readings
@@ -38,7 +40,7 @@ def _audit(state: State, texts: Texts) -> Any:
     return msgspec.to_builtins({"audit": located(state, texts), "audit_summary": standing_of(state)})
 
 
-def summary(state: State, texts: Texts) -> dict[str, Any]:
+def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
     audit = _audit(state, texts) if settings_of(state).manuscript else {}
     status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
     return {
@@ -69,8 +71,10 @@ def summary(state: State, texts: Texts) -> dict[str, Any]:
         "tasks": len(state.tasks),
         "running": [
             {"id": task.id, "role": task.role, "target": task.target, "worker": task.worker}
-            for task in state.open_tasks.values()
+            for task in map(state.tasks.__getitem__, now.running)
         ],
+        "activity": {"phase": now.phase, "text": now.text},
+        "blockers": {} if audit or verdict.route else blockers(state),
         "usage": usage_fields(state.spent),
         "lost": usage_fields(state.lost),
         "seconds": round(state.seconds, 1),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from albilich.errors import AlbilichError
+from albilich.errors import AlbilichError, in_plain_words
 from albilich.kernel import objects as o
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import REVIEWS, State
@@ -84,7 +84,7 @@ def parse_settings(values: Mapping[str, Any]) -> Settings:
     try:
         return msgspec.convert(dict(values), Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise AlbilichError(f"Bad setting: {str(error).replace('$.', '')}.") from error
+        raise AlbilichError(f"Bad setting: {in_plain_words(error, values)}") from error
 
 
 def require_prices(max_cost: object, unpriced: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from albilich.kernel.outcome import awaits_review, is_live, verdict_of
 from albilich.kernel.packets import fenced, script_text
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, is_faithful, stands, status_of, withdrawn
+from albilich.planning.blockers import refuted_premises
 from albilich.planning.checks import is_quoted
 
 STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
@@ -37,6 +38,8 @@ def inference_status(state: State, id: str) -> str:
         return "retracted"
     if fallen(state, id):
         return "rejected" if id in state.rejected else "rests on failed evidence"
+    if refuted_premises(state, id):
+        return "rests on a refuted claim"
     if stands(state, id):
         return "accepted"
     if id in state.deadlocked:

@@ -21,7 +21,7 @@ from albilich.reports.prose import Cite, Prose, printable
 INFORMAL = "This is informal verification: language models wrote and reviewed the proofs, and can be wrong."
 REST = "All else is informal verification, by language models that can be wrong."
 REPLAY = "This run is a replay: its replies were recorded in another run, and no model was called."
-_STOPS = {
+STOPS = {
     "budget": "The budget ran out.",
     "time": "The time ran out.",
     "stalled": "The run stopped because repeated advice brought no progress.",
@@ -252,7 +252,7 @@ class Passages:
             tally += f" ({conditional:,} only conditionally)"
         if refuted := len(self.status.proof) - len(verified):
             tally += f", {refuted:,} refuted"
-        yield b.para(_STOPS.get(self.stop_reason or "", going), f"{tally}." if state.all(o.Claim) else "")
+        yield b.para(STOPS.get(self.stop_reason or "", going), f"{tally}." if state.all(o.Claim) else "")
         if contrary := verdict_of(state).contrary:
             words = "A proof passed review, but does not count while there is contrary evidence: "
             yield b.para(words, *self.refs(contrary), ".")

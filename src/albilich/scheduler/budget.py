@@ -16,6 +16,13 @@ LARGEST_SHARE = 0.25
 """That is set aside for one task. It may spend more, for as long as the budget has it."""
 SMALLEST_TASK = Usage(fresh=8_000)
 """Less than this buys no reply."""
+SPENT_ON = {
+    "max_tokens": "tokens",
+    "max_uncached_tokens": "uncached tokens",
+    "max_cost": "dollars",
+    "max_tasks": "tasks",
+    "max_minutes": "time",
+}
 
 
 def _amounts(settings: Settings, usage: Usage) -> tuple[tuple[float, float | None], ...]:
@@ -35,12 +42,23 @@ def tasks_spent(state: State) -> int:
     return len(state.applied) + len(state.open_tasks) - history_of(state).imported
 
 
+def most_used(state: State, seconds: float) -> tuple[str, float]:
+    """The limit of which most is spent after so much working time, and that part of it."""
+    settings = settings_of(state)
+    others = (tasks_spent(state), settings.max_tasks), (seconds / 60, settings.max_minutes)
+    parts = [spent / limit if limit else -1 for spent, limit in (*_amounts(settings, state.spent), *others)]
+    return [*SPENT_ON][parts.index(max(parts))], max(0, *parts)
+
+
 def tightest(state: State) -> str:
     """The name of the limit, other than time, of which most is spent."""
-    settings = settings_of(state)
-    amounts = (*_amounts(settings, state.spent), (tasks_spent(state), settings.max_tasks))
-    parts = [spent / limit if limit else -1 for spent, limit in amounts]
-    return ("max_tokens", "max_uncached_tokens", "max_cost", "max_tasks")[parts.index(max(parts))]
+    return most_used(state, 0)[0]
+
+
+def part_used(state: State, seconds: float) -> str:
+    """In words, or nothing if nothing counts against a limit."""
+    name, part = most_used(state, seconds)
+    return f"{part:.0%} of the {SPENT_ON[name]} allowed" if part else ""
 
 
 def is_overdue(state: State, task: Lease, now: float) -> bool:

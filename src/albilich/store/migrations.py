@@ -30,6 +30,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX turns_by_worker ON turns (worker)",
         "CREATE TABLE holds (task TEXT PRIMARY KEY, worst BLOB NOT NULL)",
     ),
+    (  # and objects of new kinds
+        "CREATE TABLE signs (holder TEXT PRIMARY KEY, body BLOB NOT NULL)",
+    ),
 )
 
 

@@ -1,4 +1,4 @@
-"""What is kept only while work is under way: each worker's conversation, and its request in flight."""
+"""What is kept only while work is under way: conversations, requests in flight, and each loop's sign."""
 
 import sqlite3
 
@@ -37,3 +37,13 @@ class Unfinished:
 
     def release(self, task: str) -> None:
         self.db.execute("DELETE FROM holds WHERE task = ?", (task,))
+
+    def sign(self, holder: str, body: bytes | None) -> None:
+        """Put up a loop's sign, or take it down."""
+        if body:
+            self.db.execute("INSERT OR REPLACE INTO signs VALUES (?, ?)", (holder, body))
+        else:
+            self.db.execute("DELETE FROM signs WHERE holder = ?", (holder,))
+
+    def signs(self) -> dict[str, bytes]:
+        return dict(self.db.execute("SELECT holder, body FROM signs"))
