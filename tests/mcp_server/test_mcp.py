@@ -142,6 +142,21 @@ def test_a_tasks_endpoint_has_only_its_roles_tools(make):
     asyncio.run(work())
 
 
+def test_a_read_only_server_follows_the_run_and_has_no_way_to_change_it(bench):
+    async def work():
+        async with stdio(bench.path, "--read-only") as client:
+            assert await names(client) == {"status", "search", "report", "lookup", "search_state"}
+            bench.solved()
+            before = bench.path.read_bytes()
+            assert (await use(client, "status"))["outcome"] == "solved"
+            assert (await use(client, "search", words="statement of deep"))["hits"][0]["id"] == "deep"
+            assert "Solved" in (await use(client, "report"))["text"]
+            assert "no tool 'steer'" in (await use(client, "steer", action="stop"))["error"]
+        assert bench.path.read_bytes() == before
+
+    asyncio.run(work())
+
+
 def test_http_needs_the_token_and_a_local_host_and_origin():
     with listening() as (url, headers):
 

@@ -13,7 +13,8 @@ from albilich.errors import AlbilichError
 _COMMANDS = {
     "runs": ("solve", "init", "steer", "ref", "import", "demo", "replay"),
     "inspect": ("status", "show", "log", "check", "report", "export"),
-    "servers": ("ui", "mcp", "search"),
+    "servers": ("ui",),
+    "instruments": ("mcp", "search"),
     "audit": ("audit",),
     "formalize": ("formalize",),
     "eval": ("eval",),

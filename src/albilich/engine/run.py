@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from albilich.engine import leases, steering
+from albilich.engine import leases, searching, steering
 from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
 from albilich.engine.machine import Machine
@@ -54,8 +54,10 @@ class Run:
         return cls(Store.create(Path(path), [Patch(PERSON, PERSON, 0, operations)]), machine)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], *, machine: Machine | None = None) -> Self:
-        return cls(Store.open(Path(path)), machine)
+    def open(
+        cls, path: str | os.PathLike[str], *, machine: Machine | None = None, read_only: bool = False
+    ) -> Self:
+        return cls(Store.open(Path(path), read_only=read_only), machine)
 
     @staticmethod
     def exists(path: Path) -> bool:
@@ -83,6 +85,10 @@ class Run:
         """Whether anything is working on it, and why not."""
         with self._store.reading() as state:
             return activity(self._store, state)
+
+    def search(self, words: str, limit: int = 20) -> list[dict[str, Any]]:
+        """The objects that have these words, however they are accented, best first."""
+        return searching.search(self._store, words, limit)
 
     def next_task(self, worker: str, role: str | None = None) -> Task | None:
         """Lease the best task that this worker may take. Cited computations are first run again."""

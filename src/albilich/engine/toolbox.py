@@ -98,13 +98,9 @@ class Toolbox:
             if isinstance(request, t.Lookup):
                 return paged("text", describe(state, find(state, request.id), self.store.text), request.page)
             assert isinstance(request, t.SearchState)
-            # Another process may have indexed more since we caught up.
-            hits = [
-                (id, snippet) for id, snippet in self.store.search(request.query, 10) if id in state.objects
-            ]
-            return {
-                "hits": [{"id": id, "text": line(state, state.objects[id], shown=text)} for id, text in hits]
-            }
+            hits = self.store.search(request.query, 10)
+            lines = {hit.id: line(state, state.objects[hit.id], shown=hit.snippet) for hit in hits}
+            return {"hits": [{"id": id, "text": text} for id, text in lines.items()]}
 
     def _cas(self, owner: str, request: Record) -> dict[str, Any]:
         if isinstance(request, t.CasStart):

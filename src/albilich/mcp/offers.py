@@ -9,10 +9,11 @@ from msgspec import Meta
 
 from albilich.engine.run import Run
 from albilich.engine.steering import ACTIONS
+from albilich.engine.toolbox import paged
 from albilich.tasks.draft import submit_spec
 from albilich.tasks.schema import Record, parse
 from albilich.tasks.task import ToolSpec
-from albilich.tasks.tools import spec_of
+from albilich.tasks.tools import Page, spec_of
 
 
 class Offer(NamedTuple):
@@ -22,6 +23,19 @@ class Offer(NamedTuple):
 
 class Status(Record, frozen=True):
     """The run's outcome, answer, claims, open debts, running tasks and spending."""
+
+
+class Search(Record, frozen=True):
+    """Find the claims, proofs, sources, definitions, objections and notes that have all these words."""
+
+    words: str
+    limit: int = 20
+
+
+class Report(Record, frozen=True):
+    """The report in Markdown: the answer and its proof, or the partial results and what remains."""
+
+    page: Page = 1
 
 
 class Steer(Record, frozen=True):
@@ -71,19 +85,28 @@ def without_run(scratch: Run) -> list[Offer]:
     return instruments(scratch, "cas", "library", "outside")
 
 
+def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]]) -> Offer:
+    # What is inside a reply or a call is checked, and any refusal logged, by the run.
+    return Offer(spec_of(name, kind), lambda data: use(parse(kind, data, verbatim=("reply", "arguments"))))
+
+
+def for_reading(run: Run) -> list[Offer]:
+    """Nothing that writes, computes or goes online."""
+    return [
+        offer("status", Status, lambda _: run.status()),
+        offer("search", Search, lambda r: {"hits": run.search(r.words, r.limit)}),
+        offer("report", Report, lambda r: paged("text", run.report().decode(), r.page)),
+        *instruments(run, "state", "library"),
+    ]
+
+
 def with_run(run: Run) -> list[Offer]:
     def next_task(request: TaskNext) -> dict[str, Any]:
         task = run.next_task(request.worker, request.role)
         return dict(msgspec.to_builtins(task)) if task else {"token": None, "reason": run.why_idle()}
 
-    def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]]) -> Offer:
-        # What is inside a reply or a call is checked, and any refusal logged, by the run.
-        return Offer(
-            spec_of(name, kind), lambda data: use(parse(kind, data, verbatim=("reply", "arguments")))
-        )
-
     return [
-        offer("status", Status, lambda _: run.status()),
+        *for_reading(run),
         offer("steer", Steer, lambda r: run.steer(r.action, r.target, r.text)),
         offer("task_next", TaskNext, next_task),
         offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
@@ -91,7 +114,7 @@ def with_run(run: Run) -> list[Offer]:
             "task_submit", TaskSubmit, lambda r: run.submit(r.token, r.reply, more=r.more, dry_run=r.dry_run)
         ),
         offer("task_release", TaskRelease, lambda r: run.release(r.token)),
-        *instruments(run, "state", "cas", "library", "outside"),
+        *instruments(run, "cas", "outside"),
     ]
 
 

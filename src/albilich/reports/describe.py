@@ -85,11 +85,11 @@ def computation_text(state: State, job: o.Computation, texts: Texts) -> str:
 
 def line(state: State, item: o.Object, limit: int = 600, shown: str | None = None) -> str:
     """One line: the id, how it stands, and up to `limit` characters of its text, or of what is `shown`."""
-    label, text = _headline(state, item)
+    label, text = headline(state, item)
     return f"`{item.id}` ({label})" + (f": {clip(shown or text, limit)}" if text and limit else "")
 
 
-def _headline(state: State, item: o.Object) -> tuple[str, str]:
+def headline(state: State, item: o.Object) -> tuple[str, str]:
     match item:
         case o.Claim():
             return claim_status(state, item.id), item.statement
@@ -152,7 +152,7 @@ def _evidence(state: State, item: o.Attached) -> tuple[str, str]:
 
 def describe(state: State, item: o.Object, texts: Texts) -> str:
     """An object in full, with what it needs and all that is attached to it."""
-    label, text = _headline(state, item)
+    label, text = headline(state, item)
     related: list[o.Object] = [state.objects[id] for id in definitions_for(state, [item.id]) if id != item.id]
     if isinstance(item, o.Source):
         text = item.text
@@ -168,7 +168,7 @@ def describe(state: State, item: o.Object, texts: Texts) -> str:
     for inference in state.arguments[item.id] if isinstance(item, o.Claim) else ():
         # The proof in use is what is most often wanted next.
         if status_of(state).proof.get(inference.conclusion) == inference.id:
-            parts += [f"## `{inference.id}` ({_headline(state, inference)[0]})", inference.argument]
+            parts += [f"## `{inference.id}` ({headline(state, inference)[0]})", inference.argument]
         else:
             related += [inference, *state.on(inference.id, o.Debt)]
     related += state.on(item.id, o.Attached)

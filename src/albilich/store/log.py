@@ -88,7 +88,7 @@ class Store:
         return store
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, *, read_only: bool = False) -> Self:
         if not path.is_file():
             raise AlbilichError(f"There is no run at {path}.")
         store = cls(path, "rw")
@@ -102,12 +102,15 @@ class Store:
                 "Upgrade Albilich to open it."
             )
         if found < newest:
-            store._migrate()
+            store._migrate(read_only)
+        if read_only:
+            store.db.execute("PRAGMA query_only = true")
         return store
 
-    def _migrate(self) -> None:
+    def _migrate(self, read_only: bool) -> None:
         # A run that we may only read, such as an archived one, is migrated in memory each time.
-        if frozen := not all(os.access(place, os.W_OK) for place in (self.path, self.path.resolve().parent)):
+        places = self.path, self.path.resolve().parent
+        if frozen := read_only or not all(os.access(place, os.W_OK) for place in places):
             with self._plain_errors(), closing(self.db):
                 self.db.backup(
                     copy := sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
@@ -123,6 +126,8 @@ class Store:
                     # At the time of the last event, so that copies of a run stay the same.
                     self.commit(event, self._state.clock)
             migrations.migrate(self.db)
+            self._catch_up()
+            search.index_anew(self.db, self._state.objects.values())
         self.db.execute(f"PRAGMA query_only = {frozen}")
 
     @property
@@ -255,9 +260,9 @@ class Store:
             sql = "SELECT total(size) FROM transcripts WHERE kind NOT IN ('draft', 'filed')"
             return int(self.db.execute(sql).fetchone()[0])
 
-    def search(self, query: str, limit: int) -> list[tuple[str, str]]:
-        with self.lock, self._plain_errors():
-            return search.search(self.db, query, limit)
+    def search(self, query: str, limit: int, *, narrow: bool = False) -> list[search.Match]:
+        with self.reading() as state:
+            return search.search(self.db, state.objects, query, limit, narrow=narrow)
 
     def close(self) -> None:
         with self.lock:
