@@ -189,7 +189,7 @@ def test_advice_changes_the_schedule_and_reaches_only_what_it_bears_on(bench):
         "x": ["Mind the prime 2."],
         "y": ["Experiment first"],
     }
-    assert [tool.name for tool in tasks["advice-1"].tools] == ["lookup", "search_state"]
+    assert tasks["advice-1"].tools == tasks["advice-2"].tools == tasks["y"].tools
     bench.send(tasks["advice-1"])
     assert not offered(bench, "approach")
 

@@ -88,23 +88,23 @@ def test_a_hint_reaches_only_its_branch(bench):
     assert seen == {"b": True, "c": False}
 
 
-def test_packets_stay_small_however_long_the_run(bench):
+def test_packets_stay_within_their_room_however_long_the_run(bench):
     bench.run.desk.store.db.execute("PRAGMA synchronous = OFF")
     lemmas = [{"id": f"l{n}", "statement": f"Lemma {n} on primes. " + "word " * 56} for n in range(200)]
-    notes = [{"kind": "dead_end", "on": "hard", "text": f"Failure {n}. " + "word " * 200} for n in range(40)]
+    notes = [{"kind": "dead_end", "on": "hard", "text": f"Failure {n}. " + "word " * 200} for n in range(120)]
     hard = {"id": "hard", "statement": "Every zeta zero is simple. " + "word " * 56}
     near = {"id": "near", "statement": "The first zeta zero is simple."}
     ids = bench.add(claims=[near, *lemmas], inferences=[proof(c["id"]) for c in (near, *lemmas)])
     bench.accept(*ids)
     bench.add(claims=[hard], notes=notes, routes=[route("hard", f"Yes {n}", f"r{n}") for n in range(40)])
     research = bench.take("researcher")
-    assert size(research) < 20_000
+    assert len(research.packet) < 62_000
     assert "The first zeta zero is simple." in research.packet
     bench.send(
         research, inferences=[{"proves": "hard", "argument": "By [@l1], [@l2], [@l3]: " + "step " * 600}]
     )
     assert size(bench.take("strict_verifier")) < 16_000
-    assert len(bench.force("advisor", duty="advise").packet) < 20_000
+    assert len(bench.force("advisor", duty="advise").packet) < 62_000
 
 
 def test_lookup_and_search(bench):

@@ -23,6 +23,7 @@ from albilich.kernel.state import State
 from albilich.kernel.views import with_view
 from albilich.lean.prover import Prover
 from albilich.planning.obligation import Obligation
+from albilich.reports.notebook import in_full
 from albilich.roles.role import prompts, role
 from albilich.scheduler.plan import mode_of
 from albilich.store.log import Store, Unwritable, digest
@@ -67,9 +68,13 @@ class Desk:
             **msgspec.structs.asdict(work),
         )
         lease = with_view(state, lease)
-        text = packets.packet(state, lease, self.store.text) if lease.view else ""
-        self.store.commit(msgspec.structs.replace(lease, packet=digest(text)) if text else lease)
-        text = text or packets.with_problem(state, role(lease.role).packet(state, lease, self.store.text))
+        if lease.view:
+            text = packets.packet(state, lease, self.store.text)
+            self.store.commit(msgspec.structs.replace(lease, packet=digest(text)))
+        else:
+            text = packets.with_problem(state, role(lease.role).packet(state, lease, self.store.text))
+            hints = tuple(x.id for x in state.all(o.Steering) if x.text and in_full(state, x) in text)
+            self.store.commit(msgspec.structs.replace(lease, hints=hints))
         task = self.task(state, lease, token, text)
         self.store.record(task.id, "instructions", task.instructions)
         self.store.record(task.id, "schema", msgspec.json.encode([task.reply_schema, task.tools]).decode())
@@ -77,14 +82,15 @@ class Desk:
         return task
 
     def _tools(self, state: State, lease: Lease) -> list[str]:
-        return self.toolbox.names(state, role(lease.role).kits_in(lease.mode))
+        return self.toolbox.names(state, role(lease.role).kits)
 
     def task(self, state: State, lease: Lease, token: str, packet: str) -> Task:
         part, tools = role(lease.role), self.toolbox.specs(self._tools(state, lease))
         about = (lease.id, lease.role, lease.target, lease.claim, [*lease.debts])
         pages = lease.view.pages if lease.view else [*part.pages(state, lease, self.store.text)][:MAX_PAGES]
         images = tuple(Image(page, png) for pdf, page in pages if (png := self.library.picture(pdf, page)))
-        instructions = part.instructions(state, lease) + (f"\n{prompts('_pages')}" if pages else "")
+        instructions = part.instructions(state, lease, {tool.name for tool in tools})
+        instructions += f"\n{prompts('_pages')}" if pages else ""
         return Task(token, *about, instructions, packet, part.schema, tools, images)
 
     def call(self, token: str, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -91,6 +91,10 @@ class Lease(_Event, frozen=True):
     """For a checking role. Format 1 recorded none."""
     packet: str = ""
     """The SHA-256 of that view as text."""
+    room: int = 0
+    """The characters that any other role's packet may list, if that is not the default."""
+    hints: tuple[str, ...] = ()
+    """The user's directions that its packet holds."""
 
     @property
     def judged(self) -> str:

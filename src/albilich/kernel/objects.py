@@ -26,7 +26,8 @@ DebtKind = Literal["error", "gap", "hypothesis", "undeclared", "source", "comput
 JobState = Literal["ok", "error", "timeout", "cancelled"]
 NoteKind = Literal[
     "summary", "dead_end", "observation", "remark", "request", "ill_posed", "origin", "section", "reading",
-    "remembered", "uncredited", "unlisted", "doubt", "terms", "offered", "aside", "interpretation",
+    "remembered", "uncredited", "unlisted", "doubt", "terms",
+    "obstacle", "technique", "evidence", "best", "offered", "aside", "interpretation",
 ]  # fmt: skip
 WorkMode = Literal["think", "compute", "search"]
 Page = tuple[str, int]
@@ -77,6 +78,8 @@ class Claim(Object, frozen=True):
     statement: str
     supersedes: str | None = None
     credit: str = ""
+    parked: bool = False
+    """Kept for later: no task is spent on it until something calls on it. This bears on no status."""
 
     @property
     def text(self) -> str:
@@ -294,6 +297,8 @@ class Note(Attached, frozen=True):
     kind: NoteKind
     text: str
     where: str = ""
+    replaces: tuple[str, ...] = ()
+    """The entries of the notebook whose place it takes."""
 
 
 class Exposition(Attached, frozen=True):

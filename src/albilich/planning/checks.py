@@ -9,6 +9,7 @@ from albilich.kernel.outcome import awaits_review, is_candidate, shortfalls, spi
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, inferences_under, recalled, status_of, withdrawn
 from albilich.kernel.views import judged_for
+from albilich.planning.best import leading
 from albilich.planning.frontier import frontier_of
 from albilich.planning.obligation import Obligation
 from albilich.planning.progress import progress_of
@@ -51,6 +52,8 @@ def _reviews(state: State) -> Iterator[Obligation]:
         if inference.id in state.acceptors:
             if _is_challenged(state, inference.id):
                 yield _judge(state, "challenge", inference.id)
+        elif inference.claim in frontier_of(state).parked:
+            continue
         # Sources first: a verifier cannot vouch from memory for a paper that only the user has.
         elif not any(is_quoted(state, source) for source in state.sources[inference.id]):
             yield _judge(state, "review", inference.id)
@@ -130,7 +133,11 @@ def _route_checks(state: State) -> Iterator[Obligation]:
 
 def checks(state: State) -> list[Obligation]:
     status = status_of(state)
-    weighty = status.steps if settings_of(state).reviews_only else status.spine(*progress_of(state).refuted())
+    weighty = (
+        status.steps
+        if settings_of(state).reviews_only
+        else status.spine(*progress_of(state).refuted(), *leading(state))
+    )
     found = (*_reviews(state), *_faithfulness_reviews(state), *_route_checks(state))
     return list(dict.fromkeys([*found, *second_reviews(state, weighty)]))
 

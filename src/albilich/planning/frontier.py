@@ -42,6 +42,8 @@ class Frontier:
                 cited, others = history.cited[inference.id], self.needs.get(inference.claim)
                 self.needs[inference.claim] = others + cited if others else cited
 
+        self.parked = self._parked()
+        """The parked claims that nothing has called on."""
         self.resting = set(state.paused) | self._over_budget()
         self.live = [r for r in state.all(o.Route) if is_live(state, status, r) and r.id not in self.resting]
         self.serves: dict[str, list[str]] = defaultdict(list)
@@ -73,6 +75,22 @@ class Frontier:
         claims = reach([self.top(id)], self._cites.__getitem__)
         return [t.id for t in self.state.tasks.values() if t.claim in claims and t.base >= since]
 
+    def _parked(self) -> set[str]:
+        state = self.state
+        parked = {c.id for c in state.all(o.Claim) if c.parked and len(state.twins[c.id]) == 1}
+        if not parked:
+            return parked
+        called = [route.conclusion for route in state.all(o.Route)]
+        called += [note.on for note in state.all(o.Note) if note.kind == "best"]
+        called += [x.on for x in state.all(o.Advice) if x.action in ("prioritise", "resume")]
+        called += [x.on for x in state.all(o.Steering) if x.action in ("hint", "focus", "resume")]
+        for inference in state.all(o.Inference):
+            # A proof that came with a parked claim waits, and any other argument is worth its review.
+            news = inference.refutes or state.born[inference.id] > state.born[inference.claim]
+            if inference.claim not in parked or (news and not fallen(state, inference.id)):
+                called.append(inference.claim)
+        return parked - reach(called, self._cites.__getitem__).keys()
+
     def _over_budget(self) -> set[str]:
         state = self.state
         latest = {a.on: a for a in state.all(o.Advice) if a.action in ("budget", "resume")}
@@ -89,7 +107,7 @@ class Frontier:
 
     def _reachable(self) -> dict[str, None]:
         """The open claims that are not reached only through closed ones."""
-        active = {claim: None for claim in self.open if claim not in self.resting}
+        active = {claim: None for claim in self.open if not (claim in self.resting or claim in self.parked)}
         closed = [claim.id for claim in self.state.all(o.Claim) if claim.id not in active]
         routes = [route.conclusion for route in self.state.all(o.Route)]
         owned = reach(routes + closed, self._cites.__getitem__)

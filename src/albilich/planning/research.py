@@ -8,6 +8,7 @@ from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
+from albilich.planning.best import nominated
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.obligation import Obligation
@@ -39,7 +40,9 @@ def still_matters(state: State, work: Obligation | Lease) -> bool:
 
 
 def _worth_research(state: State) -> set[str | None]:
-    return set() if verdict_of(state).outcome == "solved" else {None, *frontier_of(state).reachable}
+    frontier = frontier_of(state)
+    parked = frontier.parked.intersection(frontier.open) - frontier.resting
+    return set() if verdict_of(state).outcome == "solved" else {None, *frontier.reachable, *parked}
 
 
 def proposed(state: State, duty: str, role: str, items: Iterable[o.Attached]) -> Iterator[Obligation]:
@@ -57,12 +60,16 @@ def is_partial(state: State, route: o.Route) -> bool:
 
 
 def partial_results(state: State) -> list[str]:
-    """The established literals that no other one uses, the most telling first."""
+    """The established literals that workers call best or that no other one uses, the most telling first."""
     status, settled = status_of(state), progress_of(state).settled
     used = {premise for inference in status.proof.values() for premise in state.premises[inference]}
     partial = {route.conclusion for route in state.all(o.Route) if is_partial(state, route)}
     tops = [literal for literal in reversed(status.proof) if literal in partial or literal not in used]
-    return sorted(tops, key=lambda literal: (literal not in partial, literal not in settled))
+    height: dict[str, int] = {}
+    for literal, inference in status.proof.items():
+        height[literal] = 1 + max((height[premise] for premise in state.premises[inference]), default=0)
+    tops.sort(key=lambda literal: (literal not in partial, literal not in settled, -height[literal]))
+    return [*dict.fromkeys(nominated(state) + tops)]
 
 
 def focus_of(state: State) -> str:

@@ -6,11 +6,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from albilich.kernel import objects as o
-from albilich.kernel.objections import lineage
-from albilich.kernel.packets import fenced
+from albilich.kernel.objections import debts_to_rule_on, lineage
 from albilich.kernel.status import fallen
 from albilich.planning.checks import conflicts
+from albilich.planning.notebook import current_notes, is_advice
 from albilich.roles._contribution import (
+    BestResult,
     NewClaim,
     NewDefinition,
     NewInference,
@@ -18,18 +19,19 @@ from albilich.roles._contribution import (
     NewQuotation,
     NewRoute,
     NewSource,
+    nominated,
     noted,
     quoted,
     stated,
 )
-from albilich.roles._packet import Packet, advises
+from albilich.roles._packet import Packet
 from albilich.roles.role import Filing
 from albilich.tasks.schema import Blank, Many, Record, Text
 
 _MODES = {
-    "think": "Work by thought alone.",
-    "compute": "Experiment first: compute examples, look for the pattern or a counterexample, then prove.",
-    "search": "Look in the library first, and send `requests` for the published results that you need.",
+    "think": "Put thought first: look for the structural reason, and compute only to test it.",
+    "compute": "Experiment first: work out examples, look for the pattern or a counterexample, then prove.",
+    "search": "Start from what is known: find the published results and methods that come nearest.",
 }
 
 
@@ -42,6 +44,7 @@ class Attempt(Record, frozen=True):
     sources: Many[NewSource] = ()
     quotations: Many[NewQuotation] = ()
     notes: Many[NewNote] = ()
+    best_results: Many[BestResult] = ()
     requests: Annotated[Many[Text], Meta(description="Precise results to look for in published work.")] = ()
     remembered: Annotated[
         Blank, Meta(description="What you remembered of this problem or its solution, and from where.")
@@ -51,45 +54,55 @@ class Attempt(Record, frozen=True):
     ] = None
 
 
-def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
-    state, claim = p.state, p.lease.claim
-    above = p.frontier.above(claim)
-    yield f"# Your task\n\n{ask} {_MODES.get(p.lease.mode or '', '')}".rstrip()
-    if claim:
-        yield from p.claim(claim)
-    own = lineage(state, claim) if claim else [o.ROOT]
-    yield from p.hints([*own, *above] if claim else None)
+def _repair(p: Packet, own: list[str]) -> Iterator[str]:
+    """Every objection, and the argument that met them last. These may take the whole packet."""
+    state = p.state
     attempts = sorted((i for c in own for i in state.arguments[c]), key=lambda i: -state.age[i.id])
-    owners = [i.id for i in attempts] if claim else [route.id for route in reversed(state.all(o.Route))]
+    failed = [i for i in attempts if fallen(state, i.id) or state.is_blocked(i.id)]
+    owners = [i.id for i in attempts] if p.lease.claim else [r.id for r in reversed(state.all(o.Route))]
     owners += [*own, *(source for i in attempts for source in state.sources[i.id])]
     # What the user has withdrawn, anywhere, is not to come back under another name.
     owners += [s.on for s in reversed(state.all(o.Steering)) if s.action == "retract" and s.text]
-    debts = p.objects([debt for owner in dict.fromkeys(owners) for debt in state.owed.get(owner, ())])
-    yield from p.listed("Objections that a new attempt must meet", debts, 3_000, 1_500)
-    clash = {route.id: route for pair in conflicts(state) for route in pair}
-    yield from p.listed("Routes that a verifier found to contradict each other", [*clash.values()], 1_500)
-    notes = p.notes([*own, *above], "dead_end", "observation")
-    advice = [note for note in notes if advises(state, note.id)]
-    yield from p.listed("Advice", advice, 1_500, 1_000)
-    tried = [
-        *p.notes(own, "dead_end"),
-        *p.notes(own, "ill_posed", "observation", "summary"),
-        *notes,
-    ]
-    yield from p.listed("Dead ends and earlier attempts", list({n.id: n for n in tried}.values()), 2_200, 900)
-    if attempts and fallen(state, attempts[0].id) and len(attempts[0].argument) < p.room - 1_500:
-        p.room -= len(attempts[0].argument)
-        p.shown.add(attempts[0].id)
-        yield f"# The last attempt, `{attempts[0].id}`, which failed\n\n{fenced(attempts[0].argument)}"
-    yield from p.listed("Arguments on file for this claim", attempts, 1_000, 0)
-    routes = [route for route in reversed(state.all(o.Route)) if not claim or route.id in above]
+    debts = [debt for owner in owners for debt in state.owed.get(owner, ())]
+    debts += debts_to_rule_on(state, failed[0].id) if failed else ()
+    # The older objections of a long history must leave room for the proof.
+    needed = sum(len(i.argument) + 1_000 for i in failed[:1]) / p.size
+    share = 1 - needed if needed < 0.75 else 1
+    yield from p.whole("Objections that a new attempt must meet", p.objects(debts), share)
+    remarks = p.notes([i.id for i in failed[:1]], "remark")
+    yield from p.whole("The last attempt, which failed", [*failed[:1], *remarks])
+    clash = [route for pair in conflicts(state) for route in pair]
+    yield from p.whole("Routes that a verifier found to contradict each other", clash, 0.1)
+    yield from p.listed("Arguments on file for this claim", attempts, p.size // 40, 0)
+
+
+def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
+    state, claim = p.state, p.lease.claim
+    own, above = lineage(state, claim) if claim else [o.ROOT], p.frontier.above(claim)
+    yield f"# Your task\n\n{ask}\n\n{_MODES.get(p.lease.mode or '', '')}".rstrip()
+    if claim:
+        yield from p.claim(claim)
+    yield from p.hints([*own, *above] if claim else None)
+    yield from _repair(p, own)
+    near = {*own, *above}
+    advice = [note for note in current_notes(state) if note.on in near and is_advice(state, note)]
+    yield from p.whole("Advice, newest first", advice, 0.25)
+    yield from p.notebook(0.35, [*own, *above])
+    routes = [route for route in reversed(state.all(o.Route)) if not claim or route.id in near]
     served = [*routes[:3], *p.objects(above[1:-1][:3]), *routes[3:]]
-    yield from p.listed("What it serves" if claim else "Routes on file", served, 1_500, 400)
+    yield from p.whole("What it serves" if claim else "Routes on file", served, 0.06)
+    if p.lease.target == o.ROOT:
+        yield from p.under_way()
     if not claim:
-        yield from p.listed("Open claims", p.objects(p.frontier.leaves), 1_200, 300)
-    used = [x for i in attempts[:2] for x in state.premises[i.id] if o.claim_of(x) not in p.frontier.open]
-    about = state.the(o.Claim, claim).statement if claim else state.the(o.Root, o.ROOT).text
-    yield from p.known(about, used or [route.conclusion for route in routes[:3] if not claim])
+        yield from p.whole("Open claims", p.objects(p.frontier.leaves), 0.06)
+    yield from p.summaries(0.12, own)
+    attempts = [i for c in own for i in reversed(state.arguments[c])][:2]
+    first = p.named_in(ask, *(note.text for note in advice[:3]))
+    first += [x for i in attempts for x in (*state.premises[i.id], i.id)]
+    first += [route.conclusion for route in routes[:3] if not claim]
+    yield from p.results(
+        ask + state.the(o.Claim, claim).text if claim else ask + state.the(o.Root, o.ROOT).text, first
+    )
 
 
 def attempt_patch(filing: Filing, reply: Attempt) -> Iterator[o.Operation]:
@@ -106,3 +119,4 @@ def attempt_patch(filing: Filing, reply: Attempt) -> Iterator[o.Operation]:
     yield from filing.notes("remembered", reply.remembered.strip())
     yield from filing.notes("ill_posed", reply.ill_posed, on=o.ROOT)
     yield from noted(filing, reply.notes)
+    yield from nominated(filing, reply.best_results, reply.claims)

@@ -8,11 +8,13 @@ from msgspec.structs import asdict
 
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
+from albilich.kernel.authority import ROLES
 from albilich.kernel.objections import named
 from albilich.kernel.objects import DebtKind, Stance
 from albilich.literature import quotation
+from albilich.planning.notebook import is_entry
 from albilich.roles.role import Filing
-from albilich.tasks.schema import Blank, Record, Text
+from albilich.tasks.schema import Blank, Many, Record, Text
 
 About = Annotated[str | None, Meta(description="An id. By default, what your task is about.")]
 Credit = Annotated[Blank, Meta(description="The published work that this follows or repeats.")]
@@ -31,11 +33,13 @@ class NewDefinition(Record, frozen=True, kw_only=True):
 class NewClaim(Record, frozen=True):
     body = "statement"
     headings = dict.fromkeys(("Claim", "Lemma", "Theorem", "Proposition", "Corollary", "Conjecture"), "id")
+    implied: ClassVar = {"conjecture": {"parked": True}}
 
     id: str
     statement: str
     supersedes: Annotated[str | None, Meta(description="The unverified claim that this corrects.")] = None
     credit: Credit = ""
+    parked: Annotated[bool, Meta(description="Keep it, with no task until it is needed.")] = False
 
 
 class NewInference(Record, frozen=True, kw_only=True):
@@ -81,11 +85,20 @@ class NewQuotation(Record, frozen=True):
 
 
 class NewNote(Record, frozen=True):
-    headings = dict.fromkeys(("Note", "Dead end", "Observation"), "on")
+    headings = dict.fromkeys(("Note", "Dead end", "Observation", "Obstacle", "Technique", "Evidence"), "on")
 
     text: Text
-    kind: Literal["dead_end", "observation"] = "observation"
+    kind: Literal["obstacle", "technique", "dead_end", "evidence", "observation"] = "observation"
     on: About = None
+    replaces: Annotated[Many[str], Meta(description="The ids of notes that this one outdates.")] = ()
+
+
+class BestResult(Record, frozen=True):
+    body = "left"
+    headings: ClassVar = {"Best result": "id"}
+
+    id: Annotated[str, Meta(description="The id of a claim, on file or in this reply.")]
+    left: Annotated[Text, Meta(description="What it leaves of the problem.")]
 
 
 class Challenge(Record, frozen=True):
@@ -102,7 +115,23 @@ def stated(*items: NewDefinition | NewClaim | NewRoute | NewSource) -> Iterator[
 
 
 def noted(filing: Filing, notes: Iterable[NewNote]) -> Iterator[o.Note]:
-    return (note for new in notes for note in filing.notes(new.kind, new.text, on=new.on))
+    state = filing.state
+    for new in notes:
+        for id in new.replaces:
+            if not ((old := state.get(o.Note, id)) and is_entry(state, old)):
+                filing.reasons.append(f"replaces: {id[:90]} is not an entry of the notebook")
+            elif state.origin[id].role not in ROLES:
+                filing.reasons.append(f"replaces: {id} is the user's, and stays")
+        yield o.Note(filing.id(o.Note), new.on or filing.subject, new.kind, new.text, replaces=new.replaces)
+
+
+def nominated(filing: Filing, results: Iterable[BestResult], new: Iterable[NewClaim]) -> Iterator[o.Note]:
+    ids = {claim.id for claim in new}
+    for result in results:
+        if result.id in ids or filing.state.get(o.Claim, result.id):
+            yield from filing.notes("best", result.left, on=result.id)
+        else:
+            filing.reasons.append(f"the best result {result.id[:90]!r} is not the id of a claim")
 
 
 def challenged(filing: Filing, challenges: Iterable[Challenge]) -> Iterator[o.Debt]:

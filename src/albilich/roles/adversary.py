@@ -37,8 +37,8 @@ def _targets(state: State) -> Iterator[str]:
     if not is_researching(state):
         return
     for claim in filter(history.failures.__contains__, frontier_of(state).leaves):
-        # After the first failure, the second, the fourth, and so on.
-        if len(history.failures[claim]) >> len(history.done["stress", claim]):
+        # After the first failure, the fourth, the sixteenth, and so on.
+        if len(history.failures[claim]) >> 2 * len(history.done["stress", claim]):
             yield claim
     for claim in state.derived(in_conflict):
         latest = max([state.born[claim], *(state.born[i.id] for i in state.all_sides(claim))])
@@ -68,7 +68,7 @@ ROLE = Role(
     owed=lambda state: (Obligation("stress", NAME, claim, claim) for claim in _targets(state)),
     is_wanted=_is_wanted,
     kits=("state", "cas", "library"),
-    supplements=lambda *_: ["_arguments"],
+    supplements=lambda *_: ["_arguments", "_computations", "_notebook"],
     packet=lambda state, lease, _: attempt_packet(Packet(state, lease), _ask(state, lease)),
     piecemeal=True,
     reply=Reply,

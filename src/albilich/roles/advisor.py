@@ -10,6 +10,7 @@ from albilich.kernel.computations import Texts
 from albilich.kernel.events import Lease, Usage
 from albilich.kernel.objects import WorkMode
 from albilich.kernel.state import State
+from albilich.planning.notebook import advises, current_notes
 from albilich.planning.obligation import PLAN, Obligation
 from albilich.planning.progress import progress_of
 from albilich.planning.research import (
@@ -19,14 +20,16 @@ from albilich.planning.research import (
 )
 from albilich.planning.settings import settings_of
 from albilich.roles._contribution import (
+    BestResult,
     NewClaim,
     NewDefinition,
     NewNote,
     NewRoute,
+    nominated,
     noted,
     stated,
 )
-from albilich.roles._packet import ROOM, Packet
+from albilich.roles._packet import Packet
 from albilich.roles.role import Filing, Role, role_for
 from albilich.tasks.schema import Blank, Many, Record, Text
 
@@ -53,7 +56,7 @@ class BranchBudget(Record, frozen=True):
 
 class Mode(Record, frozen=True):
     on: str
-    mode: Annotated[WorkMode | None, Meta(description="Null gives back all tools.")] = None
+    mode: Annotated[WorkMode | None, Meta(description="Null ends the emphasis.")] = None
 
 
 class Reply(Record, frozen=True):
@@ -68,6 +71,7 @@ class Reply(Record, frozen=True):
     budgets: Many[BranchBudget] = ()
     modes: Many[Mode] = ()
     notes: Many[NewNote] = ()
+    best_results: Many[BestResult] = ()
 
 
 def _owed(state: State) -> Iterator[Obligation]:
@@ -93,12 +97,15 @@ def _spending(p: Packet) -> str:
 
 
 def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
-    p = Packet(state, lease, 2 * ROOM)
+    p = Packet(state, lease)
     focus = f" The user's focus is on `{focus_of(state)}`." if focus_of(state) != o.ROOT else ""
     yield f"# Your task\n\n{' '.join(progress_of(state).triggers()[:8])} Decide what to do next.{focus}"
     yield from p.hints(None)
-    said = [x for x in (*state.all(o.Advice), *state.all(o.Note)) if state.origin[x.id].role == NAME]
-    yield from p.listed("Earlier advice", sorted(said, key=lambda x: -state.age[x.id]), 2_500, 500)
+    notes = [note for note in state.all(o.Note) if note.kind == "summary"] + current_notes(state)
+    said: list[o.Object] = [n for n in notes if advises(state, n.id) and n.kind in ("summary", "observation")]
+    said += state.all(o.Advice)
+    yield from p.whole("Earlier advice, newest first", sorted(said, key=lambda x: -state.age[x.id]), 0.2)
+    yield from p.under_way()
     yield from p.state_of_work()
     yield _spending(p)
 
@@ -114,6 +121,7 @@ def _patch(filing: Filing, reply: Reply) -> Iterator[o.Operation]:
     yield from (o.Advice(id(o.Advice), x.on, "budget", tasks=x.tasks) for x in reply.budgets)
     yield from (o.Advice(id(o.Advice), x.on, "mode", mode=x.mode) for x in reply.modes)
     yield from noted(filing, reply.notes)
+    yield from nominated(filing, reply.best_results, reply.claims)
 
 
 ROLE = Role(
@@ -121,7 +129,8 @@ ROLE = Role(
     duties={"advise": (PLAN, 1)},
     owed=_owed,
     is_wanted=still_matters,
-    kits=("state",),
+    kits=("state", "cas", "library"),
+    supplements=lambda *_: ["_notebook"],
     packet=_packet,
     reply=Reply,
     patch=_patch,

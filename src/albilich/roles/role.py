@@ -1,6 +1,7 @@
 """What a role is, and where to find one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 Reply = TypeVar("Reply")
 Work = Obligation | Lease
 
-_KITS_OF_MODE = {"think": ("state",), "compute": ("state", "cas"), "search": ("state", "library")}
+_WITH_TOOL = re.compile(r"^<!-- with (\w+) -->\n(.*?)^<!-- end -->\n", re.DOTALL | re.MULTILINE)
+_NEEDS_A_LIBRARY = ("quotations", "requests")
 
 
 class Workshop(Protocol):
@@ -83,12 +85,12 @@ class Role(Struct, Generic[Reply], frozen=True, kw_only=True):
         kind: type = self.reply
         return schema_of(kind)
 
-    def kits_in(self, mode: str | None) -> list[str]:
-        return [kit for kit in self.kits if mode is None or kit in _KITS_OF_MODE[mode]]
-
-    def instructions(self, state: State, lease: Lease) -> str:
+    def instructions(self, state: State, lease: Lease, tools: Container[str]) -> str:
+        """They speak of no tool that the task lacks."""
         kind: type = self.reply
-        return prompts(self.name, *self.supplements(state, lease), "_reply") + form(kind)
+        text = prompts(self.name, *self.supplements(state, lease), "_reply")
+        text = _WITH_TOOL.sub(lambda part: part[2] if part[1] in tools else "", text)
+        return text + form(kind, () if "search_library" in tools else _NEEDS_A_LIBRARY)
 
 
 @cache

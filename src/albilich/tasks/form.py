@@ -32,7 +32,7 @@ def _piece_form(name: str, record: type[Record]) -> str:
 
 
 @cache
-def form(reply: type) -> str:
+def form(reply: type, without: tuple[str, ...] = ()) -> str:
     """The headings of this reply, for its role's instructions."""
     lines = (
         _piece_form(name, each.record)
@@ -40,5 +40,6 @@ def form(reply: type) -> str:
         else _explained(f"## {name.replace('_', ' ').capitalize()}", each)
         + (", required" if each.required else "")
         for name, each in fields_of(reply).items()
+        if name not in without
     )
     return "".join(f"- {line}.\n" for line in lines)

@@ -155,6 +155,7 @@ class _Reader:
         kinds = fields["kind"].allowed if "kind" in fields else ()
         said = (word.replace(" ", "_"), tail.strip(AROUND_KIND).lower())
         piece: Data = next(({"kind": kind} for kind in kinds if kind in said), {})
+        piece |= record.implied.get(word, {})
         about = _ABOUT.match(tail)
         target = tail[about.end() :] if about else tail
         if names == "id":
