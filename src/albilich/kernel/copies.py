@@ -246,6 +246,10 @@ class Copier:
         """They come without their verdicts, only so that no other answer, and no objection, is overlooked."""
         theirs = self.theirs
         routes = theirs.all(o.Route) if self._is_ours(problem_of(theirs)) else ()
+        asked = {o.wording(root.text): root.id for root in self.state.all(o.Root)}
+        questions = {root.id: asked.get(o.wording(root.text)) for root in theirs.all(o.Root)}
+        questions[o.ROOT] = o.ROOT
+        routes = [route for route in routes if questions.get(route.question)]
         for route in (route for route in routes if route.id in theirs.owed):
             self._definitions(route.conclusion)
             self._statement(theirs.the(o.Claim, route.conclusion))
@@ -254,5 +258,5 @@ class Copier:
                 self._definitions(route.id)
                 answer = route.answer and self._renamed(route.answer)
                 ours = o.Route(self._free_id(route.id), self._id(route.conclusion), route.stance, answer)
-                self._task(route.id, BRINGER, ours)
+                self._task(route.id, BRINGER, replace(ours, question=questions[route.question] or ""))
                 self.held[self.key(route.id)] = ours.id

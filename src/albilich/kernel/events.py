@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from albilich.kernel.objects import Operation, Page, WorkMode
+from albilich.kernel.objects import ROOT, Operation, Page, WorkMode
 
 IMPORT = "import"
 """The duty of a task that was done in another run."""
@@ -65,6 +65,8 @@ class View(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Whether the text is a paper's, and is held to a journal's standard in place of ours."""
     pages: tuple[Page, ...] = ()
     """Those that it sees as images."""
+    answers: tuple[str, ...] = ()
+    """The integrated routes to the run's other questions."""
 
 
 class Lease(_Event, frozen=True):
@@ -91,6 +93,8 @@ class Lease(_Event, frozen=True):
     """For a checking role. Format 1 recorded none."""
     packet: str = ""
     """The SHA-256 of that view as text."""
+    question: str = ROOT
+    """The one that it is shown, and that its routes answer."""
     room: int = 0
     """The characters that any other role's packet may list, if that is not the default."""
     hints: tuple[str, ...] = ()

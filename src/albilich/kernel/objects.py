@@ -59,9 +59,19 @@ class Object(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class Root(Object, frozen=True):
-    """The problem. Often a question, so it is not a claim and is never cited."""
+    """The problem, or a further question. It is not a claim, and is never cited."""
 
     text: str
+
+
+class Amendment(Object, frozen=True):
+    """The problem as it reads from now on."""
+
+    text: str
+    touches: tuple[str, ...] = ()
+    """The arguments that lose their verdicts at once. No earlier review of any counts towards a solution."""
+    drops: tuple[str, ...] = ()
+    """The sources that the problem no longer grants."""
 
 
 class Definition(Object, frozen=True):
@@ -122,15 +132,16 @@ class Route(Object, frozen=True):
     stance: Stance
     answer: str | None = None
     plan: str = ""
+    question: str = ROOT
 
     @property
-    def position(self) -> tuple[str, str]:
-        """Routes that differ in this are rivals."""
-        return self.stance, wording(self.answer or "")
+    def position(self) -> tuple[str, str, str]:
+        """Routes to one question that differ in this are rivals."""
+        return self.stance, wording(self.answer or ""), self.question
 
     def answers_like(self, other: "Route") -> bool:
         """The same answer is the same under the stance `answers` as under one of the others."""
-        stances, same = {self.stance, other.stance}, self.position[1] == other.position[1]
+        stances, same = {self.stance, other.stance}, self.position[1:] == other.position[1:]
         return same and (len(stances) == 1 or ("answers" in stances and bool(self.answer)))
 
     @property
@@ -231,6 +242,10 @@ class Lapse(Attached, frozen=True):
     text: str
 
 
+class Revival(Attached, frozen=True):
+    """The return of an integration, once the direction through which it lapsed is undone."""
+
+
 class Result(Attached, frozen=True):
     """How a computation ended."""
 
@@ -317,6 +332,18 @@ class Steering(Attached, frozen=True):
     text: str = ""
 
 
+class Undo(Attached, frozen=True):
+    """Takes back the whole patch of a person's direction. The log keeps both."""
+
+
+class Signature(Attached, frozen=True):
+    """A person's sign-off on an argument, a definition, or the reading of a question."""
+
+    name: str
+    meaning: tuple[str, ...] = ()
+    """What it was read with."""
+
+
 Worded = Definition | Claim | Inference | Route | Source
 """What can cite a definition, in its `text`."""
 
@@ -324,5 +351,6 @@ Operation = (
     Root | Definition | Claim | Inference | Route | Source | Computation | Setting | Debt | Review
     | Integration | Lapse | Result | Rerun | Quotation | Note | Exposition | Advice | Steering
     | Formalization | Certificate | Place
+    | Amendment | Revival | Undo | Signature
 )  # fmt: skip
 """The only operation there is adds an object."""

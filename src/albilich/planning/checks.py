@@ -113,7 +113,7 @@ def _route_checks(state: State) -> Iterator[Obligation]:
     if verdict.outcome == "solved" or settings_of(state).reviews_only:
         return
     # The best that each position has been integrated with: True if that rests on no recalled source.
-    integrated: dict[tuple[str, str], bool] = {}
+    integrated: dict[tuple[str, ...], bool] = {}
     for integration in state.integrations.values():
         position, spine = state.the(o.Route, integration.on).position, spine_of(state, integration)
         integrated[position] = integrated.get(position, False) or not recalled(state, spine)

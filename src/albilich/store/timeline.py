@@ -43,4 +43,4 @@ class Timeline:
 
 def _follows(patch: Patch) -> bool:
     """A lapse or a dispute is logged with its cause, and no one ever saw the state between the two."""
-    return patch.role == HARNESS and all(x.type in ("lapse", "debt") for x in patch.operations)
+    return patch.role == HARNESS and all(x.type in ("lapse", "revival", "debt") for x in patch.operations)
