@@ -8,6 +8,8 @@ from albilich.kernel.objects import ROOT, Operation, Page, WorkMode
 
 IMPORT = "import"
 """The duty of a task that was done in another run."""
+ASK = "ask"
+"""The duty of answering a person's question. It is no work on the problem, and is counted apart."""
 
 Why = Literal["released", "expired", "stale", "cancelled", "fault", "budget"]
 

@@ -28,7 +28,9 @@ NoteKind = Literal[
     "summary", "dead_end", "observation", "remark", "request", "ill_posed", "origin", "section", "reading",
     "remembered", "uncredited", "unlisted", "doubt", "terms",
     "obstacle", "technique", "evidence", "best", "offered", "aside", "interpretation",
+    "table", "hypothesis", "further",
 ]  # fmt: skip
+Proposable = Literal["hint", "focus", "pause", "resume", "challenge", "retract"]
 WorkMode = Literal["think", "compute", "search"]
 Page = tuple[str, int]
 """The key under which the run keeps a PDF, and the number of a page."""
@@ -344,6 +346,34 @@ class Signature(Attached, frozen=True):
     """What it was read with."""
 
 
+class Exploration(Attached, frozen=True):
+    """A person's request for examples and conjectures, around the root or a claim."""
+
+    text: str = ""
+    hypotheses: bool = False
+    """Whether it asks which hypotheses are needed."""
+    only: bool = False
+    """Whether the root is a topic, to which no route is sought."""
+
+
+class Inquiry(Object, frozen=True):
+    """A person's question about the run, with the most that its answer may cost. It bears on nothing."""
+
+    text: str
+    max_tokens: int
+    max_cost: float | None = None
+    follows: str | None = None
+
+
+class Explanation(Attached, frozen=True):
+    """The answer to an inquiry. A direction that it proposes is only words, until a person gives it."""
+
+    text: str
+    action: Proposable | None = None
+    target: str = ROOT
+    proposal: str = ""
+
+
 Worded = Definition | Claim | Inference | Route | Source
 """What can cite a definition, in its `text`."""
 
@@ -352,5 +382,6 @@ Operation = (
     | Integration | Lapse | Result | Rerun | Quotation | Note | Exposition | Advice | Steering
     | Formalization | Certificate | Place
     | Amendment | Revival | Undo | Signature
+    | Exploration | Inquiry | Explanation
 )  # fmt: skip
 """The only operation there is adds an object."""
