@@ -2,16 +2,23 @@
 
 import math
 import re
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
 
+from albilich.engine.desk import Desk
+from albilich.engine.directions import LIMITS, direction_of
 from albilich.engine.toolbox import find
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
+from albilich.kernel.authority import CHECKING
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.objections import arguments_for, is_negated, named
+from albilich.kernel.signatures import meaning_of
 from albilich.kernel.state import State
+from albilich.kernel.status import fallen, status_of
 from albilich.planning.settings import require_prices, setting, settings_of
 from albilich.tasks.schema import typed_text
 
@@ -27,8 +34,11 @@ ACTIONS = {
     "assume": "Take TEXT as true, as a new granted source.",
     "budget": "Change the budget. TEXT is tokens, as in 5M, or limits, as in 'cost=20 minutes=90'.",
     "stop": "End the run now.",
+    "sign": "Sign off this step or definition, or with no TARGET the problem's reading. TEXT is your name.",
+    "undo": "Take back the direction whose id is TARGET, as if it had not been given.",
 }
-_LIMITS = ("tokens", "uncached_tokens", "cost", "minutes", "tasks")
+FEWEST_TOKENS = 1_000
+"""No task fits in fewer, so a smaller number with no unit was meant as something else."""
 
 
 def amount(text: str) -> int | float | None:
@@ -46,9 +56,13 @@ def _limits(text: str) -> dict[str, Any]:
     limits = {}
     for part in text.split():
         name, _, value = part.rpartition("=")
+        if not name and "$" not in value and (amount(value) or math.inf) < FEWEST_TOKENS:
+            raise AlbilichError(
+                f"{value} of what? Write ${value}, tasks={value}, minutes={value} or {value}M."
+            )
         name = name.replace("-", "_").removeprefix("max_") or ("cost" if "$" in value else "tokens")
-        if name not in _LIMITS:
-            raise AlbilichError(f"{name!r} is not a limit. The limits are {', '.join(_LIMITS)}.")
+        if name not in LIMITS:
+            raise AlbilichError(f"{name!r} is not a limit. The limits are {', '.join(LIMITS)}.")
         limits[f"max_{name}"] = amount(value)
     return limits
 
@@ -74,24 +88,50 @@ def _proofs(state: State, claim: str) -> list[str]:
     )
 
 
+def assumption(
+    state: State, number: Numbering, text: str, location: str, beside: Sequence[o.Object] = ()
+) -> list[o.Operation]:
+    """A granted source, with an id that is neither on file nor `beside` it."""
+    taken = {item.id for item in beside}
+    id = next(id for n in count(1) if (id := f"given-{n}") not in state.objects and id not in taken)
+    return [o.Source(id, text, location), o.Steering(number(o.Steering), id, "grant")]
+
+
+def _signature(state: State, number: Numbering, on: str, name: str) -> o.Signature:
+    if len(name) > 200 or not name.isprintable():
+        raise Rejected(["a name is one line of up to 200 characters"])
+    if state.get(o.Claim, on):
+        proof = status_of(state).proof
+        steps = [x for literal in (on, o.NOT + on) if (x := proof.get(literal))]
+        steps = steps or [i.id for i in state.arguments[on] if not fallen(state, i.id)]
+        if len(steps) != 1:
+            raise Rejected([f"name the argument that you sign off: {on} has {', '.join(steps) or 'none'}"])
+        on = steps[0]
+    return o.Signature(number(o.Signature), on, name or "the user", meaning_of(state, on))
+
+
 def direction(state: State, action: str, target: str | None, text: str) -> list[o.Operation]:
     if action not in ACTIONS:
         raise Rejected([f"there is no action {action!r}; there are {', '.join(ACTIONS)}"])
     text = typed_text(text.expandtabs(4)).strip()
     if not text and action in ("hint", "challenge", "assume", "budget"):
         raise Rejected([f"`{action}` needs a text"])
-    if not target and action in ("challenge", "retract", "dismiss", "grant"):
+    if not target and action in ("challenge", "retract", "dismiss", "grant", "undo"):
         raise Rejected([f"`{action}` needs a target"])
+    if len(text) > o.MAX_TEXT:
+        raise Rejected(
+            [f"the text has over {o.MAX_TEXT:,} characters: give so much with `albilich ref` or `add`"]
+        )
     on, number = find(state, target or o.ROOT).id, Numbering(state)
     literal = o.NOT + on if is_negated(target or "") else on
     if action == "budget":
         return _budget(state, _limits(text))
     if action == "assume":
-        given = sum(
-            source.id.startswith("given-") and source.id[6:].isdigit() for source in state.all(o.Source)
-        )
-        source = o.Source(f"given-{given + 1}", text, "Assumed by the user")
-        return [source, o.Steering(number(o.Steering), source.id, "grant")]
+        return assumption(state, number, text, "Assumed by the user")
+    if action == "sign":
+        return [_signature(state, number, on, text)]
+    if action == "undo":
+        return [o.Undo(number(o.Undo), state.origin[on].operations[0].id if on != o.ROOT else on)]
     if action == "challenge":
         return [o.Debt(number(o.Debt), id, "gap", text) for id in named(state, literal)]
     targets = [on]
@@ -101,3 +141,17 @@ def direction(state: State, action: str, target: str | None, text: str) -> list[
         targets = [id for id in named(state, on) if id in state.deadlocked] or targets
     fields = [{"id": number(o.Steering), "on": id, "action": action, "text": text} for id in targets]
     return [msgspec.convert(item, o.Steering) for item in fields]
+
+
+def give(desk: Desk, state: State, operations: Sequence[o.Operation]) -> dict[str, Any]:
+    """Log a direction, and say what it does."""
+    desk.expire(state)  # or the time since a crash would count as work
+    if not operations:
+        effect = "It has no effect: nothing would change."
+        return desk.direct(state, ()) | {"id": None, "standing": "no effect", "effect": effect}
+    done = desk.direct(state, operations)
+    for task in [*state.open_tasks.values()]:
+        if task.role in CHECKING and task.base < state.amended:
+            desk.end(state, task.id, "stale", "the problem has changed")
+    found = direction_of(state, operations[0].id)
+    return done | {"id": found.id, "standing": found.standing, "effect": found.effect}

@@ -8,13 +8,12 @@ from albilich.kernel.authority import AUTHORITY, CHECKING, HARNESS, PERSON, ROLE
 from albilich.kernel.contents import Contents
 from albilich.kernel.events import Event, Lease, Patch, Refusal, Release, Spend, Upgrade
 from albilich.kernel.numbering import Numbering
-from albilich.kernel.objections import debts_to_rule_on
-from albilich.kernel.outcome import flaws, spine_of
+from albilich.kernel.outcome import lapses_for
 from albilich.kernel.reviews import lease_faults, verdict_faults
+from albilich.kernel.revising import RETRACTED
 from albilich.kernel.state import State
 from albilich.kernel.status import Status
-
-RETRACTED = "The user retracted it, saying: "
+from albilich.kernel.undoing import passed_by, revivals
 
 
 def commit(state: State, event: Event, at: float = 0.0) -> list[Event]:
@@ -23,9 +22,11 @@ def commit(state: State, event: Event, at: float = 0.0) -> list[Event]:
         raise Rejected(reasons)
     state.apply(event, at)
     events = [event]
+    undoes = isinstance(event, Patch) and any(isinstance(item, o.Undo) for item in event.operations)
     # A log of format 1 has its own consequences in it, and those that it lacks follow from the upgrade.
     while not state.format_1 and isinstance(event, Patch | Upgrade):
         follows: list[o.Operation] = [*_challenges(state, event)] or [*_lapses(state)]
+        follows += revivals(state) if undoes and not follows else ()
         if not follows:
             break
         event = Patch(HARNESS, HARNESS, state.revision, tuple(follows))
@@ -68,7 +69,7 @@ def _patch_faults(state: State, patch: Patch) -> Iterator[str]:
         yield from verdict_faults(state, lease, patch)
 
 
-def _challenges(state: State, event: Patch | Upgrade) -> Iterator[o.Debt]:
+def _challenges(state: State, event: Patch | Upgrade) -> Iterator[o.Operation]:
     number = Numbering(state)
     for item in event.operations if isinstance(event, Patch) else ():
         if isinstance(item, o.Rerun) and not item.reproduced:
@@ -77,6 +78,8 @@ def _challenges(state: State, event: Patch | Upgrade) -> Iterator[o.Debt]:
             yield from (o.Debt(number(o.Debt), id, "computation", text) for id in citing)
         elif isinstance(item, o.Steering) and (debt := retraction_debt(state, item, number)):
             yield debt
+        elif isinstance(item, o.Undo):
+            yield from passed_by(state, item, number)
     for inference in _new_disputes(state):
         # It names no id, so that an import knows the same challenge in another run by its words.
         text = (
@@ -95,10 +98,7 @@ def retraction_debt(state: State, item: o.Steering, number: Numbering) -> o.Debt
 def _lapses(state: State) -> Iterator[o.Lapse]:
     number = Numbering(state)
     for verdict in (*state.parts.values(), *state.integrations.values()):
-        found = flaws(state, state.the(o.Route, verdict.on), spine_of(state, verdict))
-        unheard = (debt for debt in debts_to_rule_on(state, verdict.on) if debt not in verdict.closes)
-        found += [f"{verdict.on} must answer {debt}" for debt in unheard]
-        if found:
+        if found := lapses_for(state, verdict):
             yield o.Lapse(number(o.Lapse), verdict.id, "; ".join(found))
 
 

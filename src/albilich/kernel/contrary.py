@@ -15,7 +15,7 @@ def opposing(state: State, route: o.Route, other: o.Route) -> list[o.Inference]:
     """The arguments that speak against a route: for another answer, or against its own in other words."""
     differs = other.position != route.position
     alike = route.answers_like(other) or other.stance == route.stance != "answers"
-    twins = state.twins[other.conclusion] if other is not route else ()
+    twins = state.twins[other.conclusion] if other is not route and other.question == route.question else ()
     return [i for twin in twins for i in state.arguments[twin] if (alike if i.refutes else differs)]
 
 
@@ -100,8 +100,8 @@ def ruling(
     refuting = {i.id for i in against if i.refutes}
     # A refutation of the same answer is met by this route's own verifier, who must object if it applies.
     same = len(refuting) == len(against) if against else rival.position == route.position
-    verdicts = [(verdict, rival.id) for verdict in state.on(route.id, o.Integration)]
-    for verdict in () if same else state.on(rival.id, o.Integration):
+    verdicts = [(verdict, rival.id) for verdict in state.verdicts(route.id)]
+    for verdict in () if same else state.verdicts(rival.id):
         # The rival's verifier cannot meet such a refutation, but can still find a conflict.
         if not refuting or (route.id not in verdict.agrees_with and state.lease_of(verdict.id).view):
             verdicts.append((verdict, route.id))

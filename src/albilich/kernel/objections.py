@@ -57,7 +57,8 @@ def predecessors(state: State, id: str, *, later: bool = True, cited: bool = Tru
             found = [f.id for f in state.on(item.on, o.Formalization) if withdrawn(state, f.id)]
         case o.Route():
             claims = lineage(state, item.conclusion)
-            found = [r.id for r in state.all(o.Route) if r.answers_like(item) or r.conclusion in claims]
+            routes = (r for r in state.all(o.Route) if r.question == item.question)
+            found = [r.id for r in routes if r.answers_like(item) or r.conclusion in claims]
             found += definitions_of_answer(state, item)
             if any(d.reading and d.id in state.owed for d in state.all(o.Definition)):
                 steps = (i.id for i in inferences_under(state, [item.conclusion]) if not fallen(state, i.id))
@@ -210,7 +211,7 @@ def located(state: State, lease: Lease, on: str | None) -> list[str]:
         found = _holders(state, on)
     elif on in used:
         found = _or_its_users(state, on)
-    elif on in ("", own, judged.id, o.ROOT, lease.claim):
+    elif on in ("", own, judged.id, o.ROOT, lease.question, lease.claim):
         found = []
     else:
         raise Rejected([f"a finding is on {on[:90]}, which is no part of what you judge: name one, or no id"])

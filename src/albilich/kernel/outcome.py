@@ -1,8 +1,8 @@
-"""Whether the root is settled."""
+"""Whether the problem, and each further question, is settled."""
 
 from collections.abc import Collection
 from itertools import chain
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -14,19 +14,23 @@ from albilich.kernel.objections import debts_to_rule_on
 from albilich.kernel.state import State
 from albilich.kernel.status import Status, recalled, stands
 
+Outcome = Literal["open", "conditional", "solved"]
+
 
 class Verdict(Struct, frozen=True):
-    outcome: Literal["open", "conditional", "solved"] = "open"
+    outcome: Outcome = "open"
     integration: o.Integration | None = None
     route: o.Route | None = None
     spine: tuple[str, ...] = ()
     contrary: tuple[str, ...] = ()
     """The refutations and routes that keep an integrated route from counting."""
+    question: str = o.ROOT
 
 
 def is_dead(state: State, status: Status, route: o.Route) -> bool:
     """Another run's route is here only as evidence."""
     lost = status.is_superseded(route.conclusion) or o.NOT + route.conclusion in status.proof
+    lost = lost or route.question in state.undone
     return lost or route.id in state.rejected or state.is_imported(state.origin[route.id])
 
 
@@ -62,9 +66,8 @@ def _was_read_with(state: State, id: str, of_spine: Meanings, old: bool) -> bool
     meanings = {premise: ids for premise in state.premises[id] if (ids := of_spine.of(premise))}
     step = state.the(o.Inference, id)
     meanings |= handed_on(state, step, of_spine.of(step.conclusion))
-    reviews = (
-        r for r in state.on(id, o.Review) if state.origin[r.id].worker not in state.lenient.get(id, ())
-    )
+    reviews = (r for r in state.on(id, o.Review) if state.is_current(r.id))
+    reviews = (r for r in reviews if state.origin[r.id].worker not in state.lenient.get(id, ()))
     # Format 1 showed what a step cites. In an `old` proof, the migration has found what else matters.
     cited = old or {*chain(*meanings.values())} <= {*definitions_for(state, [id])}
     views = (state.lease_of(review.id).view for review in reviews)
@@ -76,6 +79,7 @@ def flaws(state: State, route: o.Route, spine: tuple[str, ...]) -> list[str]:
     disputed = Status(state, [route.conclusion]).disputed if state.contested else ()
     found = [f"{route.id} was rejected"] if route.id in state.rejected else []
     found += [f"{route.id} waits for the user"] if route.id in state.deadlocked else []
+    found += [f"{route.question} was withdrawn"] if route.question in state.undone else []
     short, derived = shortfalls(state, spine), set[str]()
     for step in (state.the(o.Inference, id) for id in spine):
         if not stands(state, step.id):
@@ -94,21 +98,50 @@ def spine_of(state: State, integration: o.Integration) -> tuple[str, ...]:
     return state.lease_of(integration.id).spine
 
 
+def lapses_for(state: State, verdict: o.Integration) -> list[str]:
+    """Why an integration cannot be in force."""
+    if not state.is_current(verdict.id):
+        return ["the problem has changed"]
+    found = flaws(state, state.the(o.Route, verdict.on), spine_of(state, verdict))
+    unheard = (debt for debt in debts_to_rule_on(state, verdict.on) if debt not in verdict.closes)
+    return found + [f"{verdict.on} must answer {debt}" for debt in unheard]
+
+
 def awaits_review(state: State, integration: o.Integration) -> bool:
     """The implication from a stronger theorem to the problem is an argument, and is reviewed like one."""
     return integration.relation == "stronger" and strict_reviews(state, integration.id) < state.reviews
 
 
-def _verdict(state: State) -> Verdict:
+def _verdict(state: State, question: str) -> Verdict:
     against: list[str] = []
-    found = (i for i in state.integrations.values() if not awaits_review(state, i))
+    found = (i for i in state.integrations.values() if state.the(o.Route, i.on).question == question)
+    found = (i for i in found if not awaits_review(state, i))
     for integration in sorted(found, key=lambda i: bool(recalled(state, spine_of(state, i)))):
         route, spine = state.the(o.Route, integration.on), spine_of(state, integration)
         if not (evidence := contrary(state, route, spine)):
-            return Verdict("conditional" if recalled(state, spine) else "solved", integration, route, spine)
+            outcome: Outcome = "conditional" if recalled(state, spine) else "solved"
+            return Verdict(outcome, integration, route, spine, question=question)
         against += evidence
-    return Verdict(contrary=tuple(dict.fromkeys(against)))
+    return Verdict(contrary=tuple(dict.fromkeys(against)), question=question)
+
+
+def _verdicts(state: State) -> dict[str, Verdict]:
+    return {root.id: _verdict(state, root.id) for root in state.all(o.Root)} or {o.ROOT: Verdict()}
+
+
+def verdicts_of(state: State) -> dict[str, Verdict]:
+    """The problem's, and then that of each further question."""
+    return state.derived(_verdicts)
+
+
+def _least_settled(state: State) -> Verdict:
+    return min(verdicts_of(state).values(), key=lambda verdict: get_args(Outcome).index(verdict.outcome))
 
 
 def verdict_of(state: State) -> Verdict:
-    return state.derived(_verdict)
+    """That of the first of the least settled questions, so a run is solved only if all of them are."""
+    return state.derived(_least_settled)
+
+
+def contrary_of(state: State) -> list[str]:
+    return [*dict.fromkeys(id for verdict in verdicts_of(state).values() for id in verdict.contrary)]

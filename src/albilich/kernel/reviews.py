@@ -41,6 +41,8 @@ def _authors(state: State, judged: str, spine: tuple[str, ...]) -> set[str]:
 def _accepted(state: State, id: str) -> set[str]:
     """Those who have said in any way that it is right."""
     workers = state.acceptors.get(id, set()) | state.vouchers.get(id, set())
+    earlier = (x for x in state.on(id, o.Review) if x.verdict == "accept" and not state.is_current(x.id))
+    workers |= {state.origin[review.id].worker for review in earlier}
     return workers.union(*(state.acceptors.get(q.id, ()) for q in state.on(id, o.Quotation)))
 
 
@@ -101,7 +103,9 @@ def objects(patch: Patch) -> bool:
 
 
 def staleness(state: State, lease: Lease, patch: Patch) -> list[str]:
-    """What an approval relies on that has changed since its task began. An objection is never stale."""
+    """What an approval relies on that has changed since its task began. An objection does not go stale."""
+    if lease.role in CHECKING and lease.base < state.amended:  # its findings are kept as challenges
+        return [f"this review of {lease.target} is stale: the problem has changed"]
     if state.format_1 or lease.role not in CHECKING or objects(patch):
         return []
     watched, target = [lease.target, lease.judged], state.objects[lease.target]

@@ -5,8 +5,21 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from albilich.kernel import objects as o
+from albilich.kernel import revising
 from albilich.kernel.authority import AUTHOR, CHECKING, PERSON, reviewer_of
-from albilich.kernel.events import IMPORT, Event, Idle, Lease, Patch, Refusal, Release, Spend, Upgrade, Usage
+from albilich.kernel.events import (
+    ASK,
+    IMPORT,
+    Event,
+    Idle,
+    Lease,
+    Patch,
+    Refusal,
+    Release,
+    Spend,
+    Upgrade,
+    Usage,
+)
 from albilich.kernel.objects import wording
 from albilich.kernel.terms import terms_of
 
@@ -14,8 +27,6 @@ T = TypeVar("T")
 Kind = TypeVar("Kind", bound=o.Object)
 
 REVIEWS = 2
-ROUNDS = 3
-"""How often objections to one object are dismissed before the user is asked."""
 OF = " of "
 """Joins a worker's name to the run that it came from."""
 
@@ -39,8 +50,13 @@ class State:
         self.born: dict[str, int] = {}
         """The revision that added each object."""
         self.age: dict[str, int] = {}
-        self._kinds: dict[type, list[Any]] = defaultdict(list)
-        self._attached: dict[str, list[o.Attached]] = defaultdict(list)
+        self.kinds: dict[type, list[Any]] = defaultdict(list)
+        self.attached: dict[str, list[o.Attached]] = defaultdict(list)
+        """Neither of these holds a direction that was undone."""
+        self.undone: dict[str, str] = {}
+        """The `Undo` that took each object back."""
+        self.versions = [(0, o.ROOT)]
+        """From which revision the problem was the root as it was written, or which amendment."""
 
         self.arguments: dict[str, list[o.Inference]] = defaultdict(list)
         self.premises: dict[str, tuple[str, ...]] = {}
@@ -61,7 +77,11 @@ class State:
 
         self.acceptors: dict[str, set[str]] = {}
         self.lenient: dict[str, set[str]] = {}
-        """Those acceptors who held it only to the standard of an audit."""
+        """Those acceptors who held it only to the standard of an audit, or read an earlier problem."""
+        self.acceptances: list[tuple[str, str, bool]] = []
+        """What was accepted, by which verdict, and whether leniently, under every version."""
+        self.falls: dict[str, set[str]] = defaultdict(set)
+        """The verdicts and directions by which each object fell, in force or not."""
         self.rejected: set[str] = set()
         self.retracted: set[str] = set()
         self.owed: dict[str, list[str]] = {}
@@ -70,7 +90,11 @@ class State:
         """For each rejected object, the debts that its reviewer left open."""
         self.closed: dict[str, list[o.Review | o.Integration]] = {}
         """The verdicts that closed each debt, for its owner or for a later attempt."""
-        self._rounds: Counter[str] = Counter()
+        self.closed_aside: dict[str, list[o.Review | o.Integration]] = {}
+        """The same under other versions of the problem."""
+        self.reopened: dict[str, int] = {}
+        """The revision at which each debt was last upheld."""
+        self.rounds: Counter[str] = Counter()
         self.deadlocked: dict[str, None] = {}
         self.accepted: dict[str, int] = {}
         """The revision of each object's first acceptance."""
@@ -81,8 +105,8 @@ class State:
         """`recalled`, `standard`, `checked` or `granted`, for each source."""
         self.vouchers: dict[str, set[str]] = {}
         """The reviewers who called each source standard."""
-        self.doubted: set[str] = set()
-        """The first source of each wording that a reviewer would not call so, or that fell."""
+        self.doubted: dict[str, set[str]] = {}
+        """The first source of each wording that a reviewer would not call so, or that fell, and why."""
         self.integrations: dict[str, o.Integration] = {}
         """Those that succeeded and have not lapsed."""
         self.parts: dict[str, o.Integration] = {}
@@ -100,6 +124,8 @@ class State:
         self.spent = Usage()
         self.lost = Usage()
         """The part of `spent` that is the worst case of broken requests."""
+        self.asked = Usage()
+        """What answers to a person's questions took. It is no part of `spent`."""
         self.seconds = 0.0
         """The time during which some task was open."""
         self.clock = 0.0
@@ -107,7 +133,7 @@ class State:
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def all(self, kind: type[Kind]) -> Sequence[Kind]:
-        return self._kinds[kind]
+        return self.kinds[kind]
 
     def get(self, kind: type[Kind], id: str | None) -> Kind | None:
         found = self.objects.get(id or "")
@@ -119,7 +145,7 @@ class State:
         return found
 
     def on(self, id: str, kind: type[Kind]) -> list[Kind]:
-        return [item for item in self._attached.get(id, ()) if isinstance(item, kind)]
+        return [item for item in self.attached.get(id, ()) if isinstance(item, kind)]
 
     def notes(self, id: str, kind: o.NoteKind) -> list[o.Note]:
         return [note for note in self.on(id, o.Note) if note.kind == kind]
@@ -158,6 +184,23 @@ class State:
             if review is not but
         )
 
+    @property
+    def amended(self) -> int:
+        """The revision at which the problem last changed."""
+        return self.versions[-1][0]
+
+    def version_of(self, id: str) -> str:
+        """The version of the problem under which an object was added."""
+        return next(version for since, version in reversed(self.versions) if since <= self.born[id])
+
+    def is_current(self, id: str) -> bool:
+        """Whether it was added under the problem as it now reads."""
+        return not self.amended or self.version_of(id) == self.versions[-1][1]
+
+    def verdicts(self, route: str) -> list[o.Integration]:
+        """None on another version of the problem carries over."""
+        return [verdict for verdict in self.on(route, o.Integration) if self.is_current(verdict.id)]
+
     def derived(self, derive: Callable[["State"], T]) -> T:
         """`derive(self)`, computed once for each revision."""
         if derive not in self._derived:
@@ -174,7 +217,8 @@ class State:
         """Fold in an event that has been validated."""
         # Nobody was working while an abandoned lease waited to expire. Its pieces come just before that.
         if not (isinstance(event, Patch) and event.partial):
-            if self.open_tasks and not (isinstance(event, Release) and event.why == "expired"):
+            working = any(task.duty != ASK for task in self.open_tasks.values())
+            if working and not (isinstance(event, Release) and event.why == "expired"):
                 self.seconds += max(0.0, at - self.clock)
             self.clock = at
         match event:
@@ -182,6 +226,9 @@ class State:
                 self.tasks[event.id] = self.open_tasks[event.id] = event
             case Refusal():
                 self.refusals[event.task] += 1
+            case Spend() if self.tasks[event.task].duty == ASK:
+                self.usage[event.task] += event.usage
+                self.asked += event.usage
             case Spend():
                 self.usage[event.task] += event.usage
                 self.spent += event.usage
@@ -195,7 +242,7 @@ class State:
                 self.format_1, self.upgraded = False, self.revision
                 for id, verdict in self.integrations.items():
                     self.excused.update((verdict.on, *self.lease_of(id).spine))
-                self._rounds.clear()
+                self.rounds.clear()
                 self.deadlocked.clear()
                 self._derived.clear()
         if isinstance(event, Patch | Release) and event.task and not getattr(event, "partial", False):
@@ -205,18 +252,18 @@ class State:
     def _patch(self, patch: Patch) -> None:
         self.revision += 1
         self._derived.clear()
-        if patch.task and not patch.partial:
+        if patch.task and not patch.partial and self.tasks[patch.task].duty != ASK:
             self.applied[patch.task] = self.revision
         for item in patch.operations:
             self.age[item.id] = len(self.objects)
             self.objects[item.id] = item
             self.origin[item.id] = patch
             self.born[item.id] = self.revision
-            self._kinds[type(item)].append(item)
+            self.kinds[type(item)].append(item)
         # A second pass, since an object may cite one that comes later in its patch.
         for item in sorted(patch.operations, key=lambda item: not isinstance(item, o.Claim)):
             if isinstance(item, o.Attached):
-                self._attached[item.on].append(item)
+                self.attached[item.on].append(item)
                 self._attach(item, patch)
             else:
                 self._index(item, patch)
@@ -247,7 +294,9 @@ class State:
                 self.standing[item.id] = "recalled"
             case o.Setting():
                 self.settings = self.settings | item.values
-                self._reassess(*self.standing)
+                self.reassess(*self.standing)
+            case o.Amendment():
+                revising.amend(self, item)
 
     def _attach(self, item: o.Attached, patch: Patch) -> None:
         match item:
@@ -255,46 +304,58 @@ class State:
                 self.owed.setdefault(item.on, []).append(item.id)
                 # The problem's owner, and a route's own verifier, have the last word on a route.
                 if self.get(o.Route, item.on) and patch.role in (PERSON, reviewer_of(self.objects[item.on])):
-                    self.rejected.update([item.on] if self.format_1 else self._same_route(item.on))
+                    self.fell([item.on] if self.format_1 else self._same_route(item.on), item)
                 if item.on in self.standing and patch.role in CHECKING and not self.format_1:
-                    self.doubted.add(self.twins[item.on][0])
+                    self._doubt(item.on, item)
             case o.Review():
                 self._review(item, patch)
             case o.Integration(settles=True) if not any(isinstance(x, o.Debt) for x in patch.operations):
-                self._integrate(item, patch)
+                self._integrate(item)
             case o.Lapse():
                 del (self.parts if item.on in self.parts else self.integrations)[item.on]
             case o.Steering() | o.Advice():
-                self._direct(item, patch)
+                self.direct(item)
+            case o.Revival():
+                self._in_force(self.the(o.Integration, item.on))[item.on] = self.the(o.Integration, item.on)
+            case o.Undo():
+                revising.undo(self, item)
             case o.Note(kind="doubt"):
-                self.doubted.add(self.twins[item.on][0])
+                self._doubt(item.on, item)
         target = self.objects[item.on]
         if isinstance(target, o.Source | o.Quotation):
-            self._reassess(target.on if isinstance(target, o.Quotation) else target.id)
+            self.reassess(target.on if isinstance(target, o.Quotation) else target.id)
 
-    def _direct(self, item: o.Steering | o.Advice, patch: Patch) -> None:
+    def direct(self, item: o.Steering | o.Advice) -> None:
+        role = self.origin[item.id].role
         match item.action:
             case "retract":
-                self._retract(self.objects[item.on])
+                same = (self._same_passage, self._same_route, self._same_argument)
+                self.fell(ids := [item.on, *(id for find in same for id in find(item.on))], item)
+                for id in ids:
+                    self.deadlocked.pop(id, None)
             case "grant":
                 self.standing[item.on] = "granted"
             case "dismiss":
-                del self.deadlocked[item.on], self._rounds[item.on]
+                del self.deadlocked[item.on], self.rounds[item.on]
             case "pause" | "stop" if self.paused.get(item.on) != PERSON:
-                self.paused[item.on] = patch.role
-            case "resume":
+                self.paused[item.on] = role
+            case "resume" if role == PERSON or self.paused.get(item.on) != PERSON:
                 self.paused.pop(item.on, None)
 
-    def _retract(self, item: o.Object) -> None:
-        ids = [
-            item.id,
-            *self._same_passage(item.id),
-            *self._same_route(item.id),
-            *self._same_argument(item.id),
-        ]
-        (self.rejected if isinstance(item, o.Route | o.Quotation) else self.retracted).update(ids)
+    def fell(self, ids: Iterable[str], cause: o.Object) -> None:
         for id in ids:
-            self.deadlocked.pop(id, None)
+            self.falls[id].add(cause.id)
+            self.withdraw(id, cause)
+            # A source that is no longer assumed has not been found wrong.
+            if id in self.standing and isinstance(cause, o.Review | o.Steering):
+                self._doubt(id, cause)
+
+    def withdraw(self, id: str, cause: o.Object) -> None:
+        judged = isinstance(cause, o.Review) or isinstance(self.objects[id], o.Route | o.Quotation)
+        (self.rejected if judged else self.retracted).add(id)
+
+    def _doubt(self, source: str, cause: o.Object) -> None:
+        self.doubted.setdefault(self.twins[source][0], set()).add(cause.id)
 
     def _same_argument(self, id: str) -> list[str]:
         """An import may have brought a copy whose sources are only placed otherwise."""
@@ -325,33 +386,35 @@ class State:
     def _review(self, review: o.Review, patch: Patch) -> None:
         view = self.lease_of(review.id).view
         if review.verdict == "reject":
-            self.rejected.update((review.on, *self._same_passage(review.on), *self._same_argument(review.on)))
+            self.fell((review.on, *self._same_passage(review.on), *self._same_argument(review.on)), review)
             left_open = [id for id in self.lease_of(review.id).debts if id not in review.closes]
             for id in () if self.format_1 else left_open:
                 self._reopen(self.the(o.Debt, id))
             self.upheld.setdefault(review.on, []).extend(left_open)
             if implication := self.get(o.Integration, review.on):
-                self.rejected.update(self._same_route(implication.on))
+                self.fell(self._same_route(implication.on), review)
         elif self.is_imported(patch) and self.has_review(review.on, patch.worker, review.reasoning, review):
             return
         else:
-            self._accept(review, patch)
-            if view.lenient if view else self._is_a_papers(review.on):
-                self.lenient.setdefault(review.on, set()).add(patch.worker)
+            self._accept(review, view.lenient if view else self._is_a_papers(review.on))
             # In format 1, the verdict on a quotation was on its source.
             quotation = None if view else self.quotation(review.on)
             if quotation and self.born[quotation.id] <= patch.base:
-                self.acceptors.setdefault(quotation.id, set()).add(patch.worker)
+                self.count(quotation.id, review.id, False)
+                self.acceptances.append((quotation.id, review.id, False))
         for source in view.asked if view else ():
             if source in review.standard:
                 self.vouchers.setdefault(source, set()).add(patch.worker)
             # One who rejects the argument for another reason need not have looked at its sources.
             elif review.verdict == "accept" or faults_source(patch.operations, source):
-                self.doubted.add(self.twins[source][0])
-            self._reassess(source)
+                self._doubt(source, review)
+            self.reassess(source)
 
     def _reopen(self, debt: o.Debt) -> None:
         """One reviewer may uphold what another has dismissed meanwhile."""
+        self.reopened[debt.id] = self.revision
+        if self.undone.pop(debt.id, None):
+            self.attached[debt.on].append(debt)
         if debt.id not in self.owed.get(debt.on, ()):
             self.owed.setdefault(debt.on, []).append(debt.id)
             if others := [verdict for verdict in self.closed.pop(debt.id, ()) if verdict.on != debt.on]:
@@ -364,36 +427,42 @@ class State:
             inference and self.is_imported(patch) and o.AUTHORS_PROOF in inference.argument
         )
 
-    def _integrate(self, verdict: o.Integration, patch: Patch) -> None:
+    def _in_force(self, verdict: o.Integration) -> dict[str, o.Integration]:
         lease = self.lease_of(verdict.id)
-        if lease.view and lease.spine[-1] not in lease.view.steps:
-            self.parts[verdict.id] = verdict
-        else:
-            self.integrations[verdict.id] = verdict
-            self._accept(verdict, patch)
+        return self.parts if lease.view and lease.spine[-1] not in lease.view.steps else self.integrations
 
-    def _accept(self, verdict: o.Review | o.Integration, patch: Patch) -> None:
+    def _integrate(self, verdict: o.Integration) -> None:
+        self._in_force(verdict)[verdict.id] = verdict
+        if verdict.id in self.integrations:
+            self._accept(verdict, False)
+
+    def count(self, id: str, verdict: str, lenient: bool) -> None:
+        """Make a verdict's author an acceptor of this."""
+        self.acceptors.setdefault(id, set()).add(worker := self.origin[verdict].worker)
+        if lenient:
+            self.lenient.setdefault(id, set()).add(worker)
+
+    def _accept(self, verdict: o.Review | o.Integration, lenient: bool) -> None:
         id = verdict.on
         heard = {debt for debt in verdict.closes if any(x.on == id for x in self.closed.get(debt, ()))}
         again = id in self.accepted and not heard.issuperset(verdict.closes)
         self.accepted.setdefault(id, self.revision)
-        self.acceptors.setdefault(id, set()).add(patch.worker)
+        self.count(id, verdict.id, lenient)
+        self.acceptances.append((id, verdict.id, lenient))
         for debt in verdict.closes:
             self.closed.setdefault(debt, []).append(verdict)
         own = self.owed.pop(id, [])
         if left := [debt for debt in own if debt not in verdict.closes]:
             self.owed[id] = left
         if left != own or again:
-            self._rounds[id] += 1
-            if self._rounds[id] >= ROUNDS:
+            self.rounds[id] += 1
+            if self.rounds[id] >= revising.ROUNDS:
                 self.deadlocked[id] = None
 
-    def _reassess(self, *sources: str) -> None:
+    def reassess(self, *sources: str) -> None:
         """Bring the standing of these sources, and of those with their wording, up to date."""
         for source in sources:
             twins = self.twins[source]
-            if source in self.rejected or source in self.retracted:
-                self.doubted.add(twins[0])
             live = {id: quotation.id for id in twins if (quotation := self.quotation(id))}
             # Whoever rules on a challenge to a quotation may yet fault the source.
             doubted = twins[0] in self.doubted or any(map(self.is_blocked, live.values()))

@@ -47,7 +47,9 @@ def with_view(state: State, lease: Lease) -> Lease:
         return lease
     view = _view(state, state.objects[judged_for(state, lease.target)], spine)
     view = replace(view, pages=pages_for(state, view))
-    return replace(lease, spine=spine, view=view, debts=debts_to_rule_on(state, view.judged))
+    route = state.get(o.Route, target.on if isinstance(target, o.Integration) else target.id)
+    debts, question = debts_to_rule_on(state, view.judged), route.question if route else o.ROOT
+    return replace(lease, spine=spine, view=view, debts=debts, question=question)
 
 
 def _view(state: State, item: o.Object, spine: tuple[str, ...]) -> View:
@@ -118,17 +120,22 @@ def _proof(state: State, route: o.Route, spine: Sequence[str], steps: Sequence[o
 def _route(state: State, route: o.Route, spine: tuple[str, ...]) -> View:
     view = _proof(state, route, spine, _next_part(state, route, spine))
     owners = (route.id, *view.steps, *view.sources, *view.definitions, *view.computations)
+    routes = [other for other in state.all(o.Route) if other.question == route.question]
     earlier = [debt.id for id in owners for debt in state.on(id, o.Debt)]
-    earlier += [debt for other in state.all(o.Route) for debt in state.owed.get(other.id, ())]
+    earlier += [debt for other in routes for debt in state.owed.get(other.id, ())]
     ruled_on = debts_to_rule_on(state, route.id)
     view = replace(view, history=tuple(debt for debt in dict.fromkeys(earlier) if debt not in ruled_on))
     others, against = rivals(state, route), _against(state, route, spine)
     read = {id: ids for id in against if (ids := sense_of(state, state.the(o.Inference, id)))}
+    answered = (state.the(o.Route, verdict.on) for verdict in state.integrations.values())
+    answers = {other.id: other.conclusion for other in answered if other.question != route.question}
     more = [*view.definitions, *chain(*read.values()), *against, *(other.id for other in others)]
+    more += [*answers, *answers.values()]
     return replace(
         view,
         rivals=tuple(other.id for other in others),
         against=against,
+        answers=tuple(answers),
         meanings=view.meanings | read,
         definitions=definitions_for(state, more),
     )
@@ -152,9 +159,8 @@ def _next_part(state: State, route: o.Route, spine: tuple[str, ...]) -> list[o.I
     """All of the spine if it fits. Else as much as fits, from the last step that the part before it had."""
     first = first_unread(state, route, spine)
     always = (state.the(o.Definition, id).text for id in definitions_for(state, spine))
-    room = int(state.settings.get("context", CONTEXT)) - sum(
-        map(len, (state.the(o.Root, o.ROOT).text, *always))
-    )
+    asked = (state.the(o.Root, id).text for id in {o.ROOT, route.question})
+    room = int(state.settings.get("context", CONTEXT)) - sum(map(len, (*asked, *always)))
     part: list[o.Inference] = []
     shown: set[str] = set()
     for index in range(max(0, first - 1), len(spine)):

@@ -1,0 +1,86 @@
+"""Which directions can be undone, and what the harness adds once one is."""
+
+from collections.abc import Iterator
+
+from albilich.kernel import objects as o
+from albilich.kernel.authority import PERSON
+from albilich.kernel.numbering import Numbering
+from albilich.kernel.objections import predecessors
+from albilich.kernel.outcome import lapses_for, spine_of
+from albilich.kernel.revising import parts_of
+from albilich.kernel.state import State
+from albilich.kernel.status import withdrawn
+
+
+def undo_faults(state: State, id: str) -> Iterator[str]:
+    if id not in state.origin or state.origin[id].role != PERSON:
+        yield f"{id} is not a direction of yours"
+        return
+    given, parts = state.origin[id].operations, parts_of(state, id)
+    if state.born[id] == 1:
+        yield f"{id} came with the problem: amend that"
+    elif any(item.id in state.undone for item in given):
+        yield f"{id} is undone already"
+    elif state.born[id] <= state.upgraded:
+        yield f"{id} was given in format 1, whose directions are final"
+    elif any(isinstance(item, o.Undo) for item in given):
+        yield "an undoing is not undone: give the direction again"
+    elif not parts:
+        yield f"a verifier has upheld {id}, and that verdict is not yours to take back"
+    else:
+        yield from (fault for item in parts for fault in _obstacles(state, item))
+
+
+def _obstacles(state: State, item: o.Object) -> Iterator[str]:
+    match item:
+        case o.Amendment() if item is not state.all(o.Amendment)[-1]:
+            yield f"undo the later {state.all(o.Amendment)[-1].id} first"
+        case o.Setting() if "manuscript" in item.values:
+            yield "a version of a paper is not undone: audit the earlier one again"
+        case o.Steering(action="retract"):
+            for quotation in filter(None, (state.get(o.Quotation, id) for id in _felled_by(state, item))):
+                if other := state.quotation(quotation.on):
+                    yield f"{quotation.on} has another quotation now: retract {other.id} first"
+
+
+def _felled_by(state: State, retraction: o.Object) -> list[str]:
+    return [id for id, causes in state.falls.items() if retraction.id in causes]
+
+
+def _raised_since(state: State, since: str, owners: list[str]) -> list[o.Debt]:
+    debts = (debt for id in dict.fromkeys(owners) for debt in state.on(id, o.Debt))
+    return [debt for debt in debts if state.born[debt.id] > state.born[since]]
+
+
+def _users(state: State, *sources: str) -> list[str]:
+    return [id for id, cited in state.sources.items() if not {*cited}.isdisjoint(sources)]
+
+
+def passed_by(state: State, undoing: o.Undo, number: Numbering) -> Iterator[o.Operation]:
+    """Objections went round an argument while it was retracted, and round a source while it was granted."""
+    missed: dict[tuple[str, str], o.Debt] = {}
+    for item in state.origin[undoing.on].operations:
+        if not isinstance(item, o.Steering):
+            continue
+        for id in _felled_by(state, item):
+            if id in state.premises and not withdrawn(state, id):
+                granted = (source for source in state.sources[id] if state.on(source, o.Steering))
+                others = [x for x in (*predecessors(state, id), *_users(state, *granted)) if x != id]
+                missed |= {(id, debt.text): debt for debt in _raised_since(state, item.id, others)}
+        if item.action == "grant" and (debts := _raised_since(state, item.id, _users(state, item.on))):
+            text = "While it was granted, an objection to it could only go to the arguments that cite it."
+            yield o.Note(number(o.Note), item.on, "doubt", text)
+            if quotation := state.quotation(item.on):
+                missed |= {(quotation.id, debt.text): debt for debt in debts}
+    yield from (o.Debt(number(o.Debt), id, x.kind, x.text, x.where) for (id, _), x in missed.items())
+
+
+def revivals(state: State) -> Iterator[o.Revival]:
+    """The integrations that lapsed with no objection to their proofs, and now lack nothing."""
+    number = Numbering(state)
+    for verdict in (state.the(o.Integration, id) for id in {x.on: None for x in state.all(o.Lapse)}):
+        spine = spine_of(state, verdict)
+        under = [verdict.on, *spine, *(source for id in spine for source in state.sources[id])]
+        in_force = verdict.id in state.integrations or verdict.id in state.parts
+        if not (in_force or _raised_since(state, verdict.id, under) or lapses_for(state, verdict)):
+            yield o.Revival(number(o.Revival), verdict.id)
