@@ -131,7 +131,7 @@ def test_the_advisor_comes_after_tasks_with_no_progress_and_side_lemmas_are_none
         bench.approve("strict_verifier")
     task = bench.take()
     assert (task.role, "4 research tasks have brought no progress" in task.packet) == ("advisor", True)
-    assert "| to-a | 5 | 0 | b |" in task.packet
+    assert "| to-a | 4 | 0 | b |" in task.packet
     bench.send(task)
     assert not offered(bench, "advise")
 
@@ -219,7 +219,7 @@ def test_the_end_of_the_budget_goes_to_partial_results_and_the_write_up(make):
     while task := bench.take():
         duties.append(bench.state.tasks[task.id].duty)
         bench.run.submit(task.token, approval(task))
-    assert duties == ["review", "prove", "stress", "prove", "second_review", "write"]
+    assert duties == ["review", "prove", "blind", "stress", "second_review", "write"]
     assert bench.run.status()["stop_reason"] == "budget"
     bench.run.steer("budget", text="tasks=30")
     assert bench.take().claim == "a"
@@ -311,7 +311,8 @@ def test_a_claim_that_is_verified_after_it_was_superseded_has_its_route_back(ben
 
 @pytest.mark.parametrize(("cites", "reason"), [(lambda n: n - 1, None), (lambda n: 0, "stalled")])
 @pytest.mark.parametrize("routed", [False, True])
-def test_lemmas_that_build_on_each_other_are_progress(bench, cites, reason, routed):
+def test_lemmas_that_build_on_each_other_are_progress(make, cites, reason, routed):
+    bench = make(stall_after=4)
     if routed:
         bench.add(claims=[claim("goal")], routes=[route("goal")])
     for n in range(30):
@@ -325,9 +326,11 @@ def test_lemmas_that_build_on_each_other_are_progress(bench, cites, reason, rout
 
 @pytest.mark.parametrize("breeding", [False, True])
 def test_claims_that_no_route_needs_take_turns_with_the_search_for_one(make, breeding):
-    bench, targets = make(patience=100), []
+    bench, targets = make(patience=100, breadth=False), []
     bench.send(bench.take(), claims=[claim("side")])
     for n in range(12):
         targets.append((task := bench.take()).target)
         bench.send(task, **{"claims": [claim(f"side{n}")]} if breeding else {})
-    assert [target == "root" for target in targets] == [False, True] * 6
+    # One that has failed twice gives way for good.
+    turns = [False, True] * 6 if breeding else [False, True] * 3 + [True] * 6
+    assert [target == "root" for target in targets] == turns

@@ -159,3 +159,14 @@ def test_instructions_speak_only_of_the_tools_that_the_task_has(make, role, cas)
     assert {name for name in TOOLS if f"`{name}`" in task.instructions} <= tools
     assert ("`cas_start`" in task.instructions) == ("cas_start" in tools)
     assert "<!--" not in task.instructions and "## Quotation" not in task.instructions
+
+
+def test_lookup_takes_several_ids_and_the_notebook(bench):
+    bench.add(claims=[claim("a"), claim("b")], notes=[note("obstacle", "Squares.")])
+    for arguments in ({"ids": ["a", "[@b]", "notebook", "nil"]}, {"id": "a, b notebook,nil"}):
+        found = bench.run.use("lookup", arguments)
+        assert all(words in found["text"] for words in ("of a.", "of b.", "Squares."))
+        assert found["missing"] == ["there is no 'nil' in this run"]
+    for arguments in ({}, {"ids": ["nil"]}, {"ids": [f"c{n}" for n in range(51)]}):
+        with pytest.raises(Rejected):
+            bench.run.use("lookup", arguments)

@@ -9,6 +9,7 @@ from albilich.backends import plain_text
 from albilich.backends.api import Answer, Api, Prompt
 from albilich.backends.base import Allowance, Assignment, ContextFull, Fault, Stuck
 from albilich.backends.conversation import Conversation
+from albilich.backends.providers import HOSTED
 from albilich.backends.recap import recap
 from albilich.backends.retry import patiently
 from albilich.backends.room import Rooms
@@ -45,12 +46,18 @@ TAKE_NOTES = (
     "tool call, the notes that you need to go on: what you have established and how, what failed, and what "
     "is next."
 )
+MODEST_WINDOW = 32_000
 
 
 class ApiBackend:
     def __init__(self, api: Api) -> None:
         self.api, self._rooms = api, Rooms(api)
         self.name, self.account, self.priced = api.name, api.account, api.priced
+
+    @property
+    def window(self) -> int | None:
+        """The tokens of its context. A server of the user's own that has not said is taken to have few."""
+        return self.api.window or (None if self.name.partition(":")[0] in HOSTED else MODEST_WINDOW)
 
     def dollars(self, tokens: int) -> float | None:
         return self.api.dollars(tokens)

@@ -18,7 +18,9 @@ from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
+from albilich.planning.notebook import NOTEBOOK
 from albilich.reports.describe import describe
+from albilich.reports.notebook import notebook_text
 from albilich.store.log import is_database
 
 
@@ -49,11 +51,14 @@ def _show_task(run: Run, state: State, id: str, as_json: bool) -> None:
 @click.argument("id")
 @json_option
 def show(path: Path, id: str, as_json: bool) -> None:
-    """One object in full, or a task with its transcript."""
+    """One object in full, a task with its transcript, or the `notebook`."""
     run = open_run(path)
     with run.reading() as state:
         if id in state.tasks:
             _show_task(run, state, id, as_json)
+            return
+        if id == NOTEBOOK and id not in state.objects:
+            say_json({"markdown": notebook_text(state)}) if as_json else say(notebook_text(state))
             return
         item = find(state, id)
         text = describe(state, item, run.text)

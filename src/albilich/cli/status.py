@@ -15,6 +15,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import aside, blockers
 from albilich.planning.settings import settings_of
+from albilich.reports.best import best_lines
 from albilich.reports.describe import STANCES, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
 from albilich.scheduler.budget import tightest
@@ -55,6 +56,7 @@ def verdict_lines(run: Run) -> list[str]:
         lines = [f"Outcome: {verdict.outcome}" + (" (a replay)" if settings_of(state).replay else "")]
         if settings_of(state).manuscript:
             lines = standing_of(state).lines(_SHOWN)
+        lines += best_lines(state)
         if verdict.route:
             parts = ("Answer:", STANCES[verdict.route.stance], verdict.route.answer)
             lines.append(" ".join(filter(None, parts)).rstrip())

@@ -52,7 +52,13 @@ class Desk:
             self.end(state, task.id, "expired")
 
     def assign(
-        self, state: State, work: Obligation, worker: str, model: str | None = None, share: float = 0
+        self,
+        state: State,
+        work: Obligation,
+        worker: str,
+        model: str | None = None,
+        share: float = 0,
+        room: int = 0,
     ) -> Task:
         """Lease this work. With a `model`, this process is the one that holds it."""
         token = secrets.token_hex(16)
@@ -65,6 +71,7 @@ class Desk:
             model=model,
             holder=(holder if model else outsider)(self.store.path),
             share=share,
+            room=room,
             **msgspec.structs.asdict(work),
         )
         lease = with_view(state, lease)

@@ -10,6 +10,7 @@ from albilich.kernel.events import Lease, Release
 from albilich.kernel.reviews import barred_workers
 from albilich.kernel.state import State
 from albilich.kernel.views import with_view
+from albilich.planning.breadth import FRESH, seat
 from albilich.planning.history import ATTEMPTS
 from albilich.planning.obligation import Obligation
 from albilich.scheduler.budget import Budget
@@ -32,14 +33,14 @@ def cut_short(state: State) -> Iterator[Lease]:
     Research that someone has done since, or is doing, is left out, and so is what the user gave back.
     """
     workers: set[str] = set()
-    done: set[tuple[str, str]] = set()
+    done: set[tuple[str, ...]] = set()
     for task in reversed(state.tasks.values()):
-        ending, work = state.endings.get(task.id), (task.role, task.target)
+        ending, work = state.endings.get(task.id), seat(task)
         if isinstance(ending, Release):
             last = task.model and task.worker not in workers and work not in done
             if last and ending.why not in ("released", "stale"):
                 yield task
-        elif task.role not in CHECKING:
+        elif task.role not in CHECKING and task.duty not in FRESH:
             done.add(work)
         workers.add(task.worker)
 
@@ -47,12 +48,14 @@ def cut_short(state: State) -> Iterator[Lease]:
 def succession(store: Store, state: State, offer: Obligation, model: str) -> tuple[str | None, list[str]]:
     """The worker who goes on with this work, if any can, and the tasks of which it is told.
 
-    Research is told of every attempt. A checker is told of none but its own.
+    Research is told of every attempt. A checker or a fresh attempt is told of none but its own.
     """
-    attempts = [task for task in cut_short(state) if (task.role, task.target) == (offer.role, offer.target)]
+    attempts = [task for task in cut_short(state) if seat(task) == seat(offer)]
     own = [task for task in attempts if task.model == model]
     if offer.role in CHECKING:
         attempts = own = [task for task in own if _stands(store, state, task)][:1]
+    elif offer.duty in FRESH:
+        attempts = own = own[:1]
     return own[0].worker if own else None, [id for x in reversed(attempts) for id in lineage(state, x.id)]
 
 
@@ -72,9 +75,9 @@ def displaced(store: Store, state: State) -> Iterator[Obligation]:
     workers = store.unfinished.workers() - {task.worker for task in state.open_tasks.values()}
     if not workers:
         return
-    offered = {(offer.role, offer.target) for offer in plan(state).offers}
+    offered = set(map(seat, plan(state).offers))
     for task in cut_short(state):
-        if task.worker in workers and task.duty in ATTEMPTS and (task.role, task.target) not in offered:
+        if task.worker in workers and task.duty in ATTEMPTS and seat(task) not in offered:
             work = msgspec.convert(task, Obligation, from_attributes=True)
             if is_wanted(state, work) and Budget(state).affords(work):
                 yield work

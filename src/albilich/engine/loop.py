@@ -14,6 +14,7 @@ from albilich.engine.assignment import RunAssignment
 from albilich.engine.lineage import displaced, succession
 from albilich.engine.run import Run
 from albilich.engine.setbacks import Setbacks
+from albilich.engine.turns import room_for, whose_turn
 from albilich.errors import AlbilichError
 from albilich.kernel.events import Idle, Why
 from albilich.kernel.state import State
@@ -193,20 +194,22 @@ class Loop:
         return False
 
     def _start(self, state: State, offer: Obligation, share: float) -> None:
-        model = self.backends[offer.role].name
+        backend = whose_turn(state, offer, self.backends)
+        model = backend.name
         worker, earlier = succession(self.desk.store, state, offer, model)
         # Any other task has a fresh context, and so is a new worker.
-        task = self.desk.assign(state, offer, worker or f"{model} #{len(state.tasks) + 1}", model, share)
+        worker = worker or f"{model} #{len(state.tasks) + 1}"
+        task = self.desk.assign(state, offer, worker, model, share, room_for(backend))
         if earlier:
             self.desk.store.record(task.id, "context", f"This goes on from {', '.join(earlier)}.")
         assignment = RunAssignment(self.desk, self._scribe, task, earlier, self.tell)
         self._assignments[task.id] = assignment
-        self.busy[asyncio.create_task(self._work(assignment, offer))] = task.id
+        self.busy[asyncio.create_task(self._work(backend, assignment, offer))] = task.id
 
-    async def _work(self, assignment: RunAssignment, offer: Obligation) -> None:
+    async def _work(self, backend: Backend, assignment: RunAssignment, offer: Obligation) -> None:
         id, store = assignment.task.id, self.desk.store
         try:
-            await self.backends[offer.role].work(assignment)
+            await backend.work(assignment)
             fault = Fault("the model ended without a valid reply")
         except Fault as error:
             fault = error

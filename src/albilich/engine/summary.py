@@ -1,5 +1,6 @@
 """The run at a glance, as plain data."""
 
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -13,9 +14,11 @@ from albilich.kernel.outcome import spine_of, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import blockers
+from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
+from albilich.reports.best import best_result
 from albilich.reports.describe import route_status, source_status
-from albilich.reports.facts import open_debts, readings
+from albilich.reports.facts import author, open_debts, readings
 from albilich.scheduler.plan import plan
 
 
@@ -38,6 +41,19 @@ def _audit(state: State, texts: Texts) -> Any:
     from albilich.audit.standing import standing_of
 
     return msgspec.to_builtins({"audit": located(state, texts), "audit_summary": standing_of(state)})
+
+
+def _achievements(state: State) -> dict[str, Any]:
+    remembered = (note for note in state.all(o.Note) if note.kind == "remembered")
+    return {
+        "best": msgspec.to_builtins(best_result(state)),
+        "research_tasks": len(history_of(state).research),
+        "duties": dict(Counter(state.tasks[id].duty for id in state.applied)),
+        "remembered": [
+            {"task": state.origin[note.id].task, "by": author(state, note.id), "text": note.text}
+            for note in remembered
+        ],
+    }
 
 
 def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
@@ -79,5 +95,6 @@ def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
         "lost": usage_fields(state.lost),
         "seconds": round(state.seconds, 1),
         "settings": dict(state.settings),
+        **_achievements(state),
         **audit,
     }

@@ -8,8 +8,9 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import PERSON
 from albilich.kernel.events import IMPORT, Lease, Patch
 from albilich.kernel.state import State
+from albilich.planning.obligation import AFRESH, BLIND
 
-ATTEMPTS = ("route", "prove", "approach", "stress")
+ATTEMPTS = ("route", "prove", "approach", "stress", BLIND, AFRESH)
 """The duties that count against `patience`."""
 
 
@@ -20,6 +21,8 @@ class History:
         self.research: list[int] = []
         self.last_attempt = ""
         """The duty of the latest research task."""
+        self.fresh = 0
+        """The revision of the latest attempt that was blind, or by another method."""
         self.attempts: Counter[tuple[str, str]] = Counter()
         """How often each research role has worked on each claim."""
         self.failures: dict[str, list[int]] = {}
@@ -67,6 +70,7 @@ class History:
         if task.duty in ATTEMPTS:
             self.research.append(revision)
             self.last_attempt = task.duty
+            self.fresh = revision if task.duty in (BLIND, AFRESH) else self.fresh
             self.attempts[task.role, task.claim or task.target] += 1
         if task.claim is None:
             return

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from albilich.kernel import objects as o
 from albilich.kernel.objections import lineage
 from albilich.kernel.state import State
+from albilich.planning.best import leading
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.settings import choices, settings_of
@@ -22,10 +23,16 @@ class Progress:
         research, settings = self.history.research, settings_of(state)
         self.idle = len(research) - bisect_right(research, max([last, *rounds]))
         """Research tasks since the last progress, steering or advice."""
+        self.vain = len(research) - bisect_right(research, last)
+        """The same, whatever advice was given."""
         self.stalled = False
         if len(rounds) >= settings.stall_after and self.idle >= settings.patience:
-            built = self._last_built(established)
-            self.stalled = sum(revision > built for revision in rounds) >= settings.stall_after
+            last = max([last, self._last_built(established), *(established[x] for x in leading(state))])
+            # Surprises call the advisor early, and must not end the run early too.
+            tried = len(research) - bisect_right(research, last) >= settings.patience * (
+                settings.stall_after + 1
+            )
+            self.stalled = tried and sum(revision > last for revision in rounds) >= settings.stall_after
 
     def _last_built(self, established: dict[str, int]) -> int:
         """When a lemma of an earlier task was last put to its first use. A theory grows before its route."""

@@ -8,7 +8,7 @@ from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
-from albilich.planning.best import nominated
+from albilich.planning.best import is_checked, leading, nominated
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.obligation import Obligation
@@ -23,7 +23,10 @@ def why_closed(state: State) -> str | None:
     if settings_of(state).reviews_only:
         return "reviewed"
     partial_ok = settings_of(state).completion == "partial_ok"
-    if partial_ok and any(is_partial(state, route) for route in state.all(o.Route)):
+    if partial_ok and (
+        any(is_partial(state, route) for route in state.all(o.Route))
+        or any(is_checked(state, literal) for literal in leading(state))
+    ):
         return "partial"
     if progress_of(state).is_ill_posed():
         return "ill_posed"

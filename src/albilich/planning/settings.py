@@ -29,10 +29,17 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_cost: Annotated[Amount | None, _for("Budget in US dollars.")] = None
     max_minutes: Annotated[Amount | None, _for("Budget in minutes of work.")] = None
     max_tasks: Annotated[Count | None, _for("Budget in tasks.")] = None
+    max_research: Annotated[Count | None, _for("Budget in research tasks. Their reviews come on top.")] = None
     reserve: Annotated[float, Meta(ge=0, le=0.9), _for("The part kept for checks and the write-up.")] = 0.2
     parallel: Annotated[
         Annotated[int, Meta(ge=1, le=64)] | None,
         _for(f"Tasks at a time. [auto: one, or up to {REVIEWS_AT_ONCE} reviews]"),
+    ] = None
+    researchers: Annotated[int, Meta(ge=1, le=64), _for("Research tasks to keep going at once.")] = 1
+    breadth: Annotated[bool, _for("Start some attempts blind, or from another method.")] = True
+    packet: Annotated[
+        Annotated[int, Meta(ge=4_000, le=2_000_000)] | None,
+        _for("Characters of earlier work in a researcher's packet. [60000, or less for a small context]"),
     ] = None
     reviews: Annotated[Count, _for("Accepting reviews for each step of the final proof.")] = REVIEWS
     context: Annotated[int, Meta(ge=1_000), _for("Characters of a proof that one verifier reads.")] = CONTEXT
@@ -42,7 +49,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ] = "full_proof_first"
     advisor: Annotated[bool, _for("Call the advisor when work stalls.")] = True
     patience: Annotated[Count, _for("Research tasks without progress before the advisor is called.")] = 4
-    stall_after: Annotated[Count, _for("Rounds of advice without progress before the run stops.")] = 4
+    stall_after: Annotated[Count, _for("Rounds of advice without progress before the run stops.")] = 6
     repairs: Annotated[int, Meta(ge=0), _for("How often a model may mend a refused reply.")] = 3
     lease_minutes: Annotated[Amount, _for("Silence after which an outside worker's task expires.")] = 120
     cas: Annotated[bool, _for("Offer computer algebra.")] = True
@@ -73,7 +80,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def slots(self) -> int:
-        return self.parallel or REVIEWS_AT_ONCE
+        return self.parallel or max(REVIEWS_AT_ONCE, self.researchers)
 
     @property
     def searchable(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from albilich.kernel import objects as o
+from albilich.kernel.authority import AUTHOR, HARNESS, PERSON
 from albilich.kernel.identity import NOTATION
 from albilich.kernel.objections import is_open
 from albilich.kernel.outcome import verdict_of
@@ -33,6 +34,14 @@ def last_objection(state: State, id: str) -> o.Debt:
     """To a step that waits for the user. It may be to what the step is made of, such as a definition."""
     ruled = [debt for debt, verdicts in state.closed.items() if any(x.on == id for x in verdicts)]
     return state.the(o.Debt, max([*ruled, *state.owed.get(id, ())], key=state.age.__getitem__))
+
+
+def author(state: State, id: str) -> str:
+    """The model, or the name of an outside worker."""
+    patch = state.origin[id]
+    if patch.task is None and patch.worker == patch.role:
+        return {AUTHOR: "the author", PERSON: "the user", HARNESS: "Albilich"}[patch.role]
+    return (patch.task and state.tasks[patch.task].model) or patch.worker
 
 
 def sources_under(state: State, steps: Iterable[str]) -> list[str]:

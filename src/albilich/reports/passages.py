@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import AUTHOR, HARNESS, PERSON
 from albilich.kernel.computations import Texts, evidence, is_reproduced, varied
 from albilich.kernel.lean import RECOMMENDED, is_sound
 from albilich.kernel.objections import deadlocks
@@ -15,7 +14,8 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.settings import settings_of
 from albilich.reports import describe
 from albilich.reports import outline as b
-from albilich.reports.facts import last_objection, readings, sources_under
+from albilich.reports.best import best_blocks
+from albilich.reports.facts import author, last_objection, readings, sources_under
 from albilich.reports.prose import Cite, Prose, printable
 
 INFORMAL = "This is informal verification: language models wrote and reviewed the proofs, and can be wrong."
@@ -154,11 +154,7 @@ class Passages:
         return self.prose(self.prose.problem)
 
     def author(self, id: str) -> str:
-        """The model, or the name of an outside worker."""
-        patch = self.state.origin[id]
-        if patch.task is None and patch.worker == patch.role:
-            return {AUTHOR: "the author", PERSON: "the user", HARNESS: "Albilich"}[patch.role]
-        return (patch.task and self.state.tasks[patch.task].model) or patch.worker
+        return author(self.state, id)
 
     def reviewed(self, id: str) -> str:
         reviews = [review for review in self.state.on(id, o.Review) if review.verdict == "accept"]
@@ -229,7 +225,7 @@ class Passages:
         verdict = verdict_of(self.state)
         replay = " (replay)" if settings_of(self.state).replay else ""
         if verdict.route is None:
-            return b.Notice("open", "Not solved" + replay, tuple(self._unsolved()))
+            return b.Notice("open", "Not solved" + replay, (*best_blocks(self), *self._unsolved()))
         body: list[b.Block] = [b.Paragraph(self.position(verdict.route))]
         for reading in readings(self.state):
             body += self.led(reading.text, b.strong("Reading"), " of a term in the problem:")

@@ -10,6 +10,7 @@ from albilich.kernel.objections import debts_to_rule_on, lineage
 from albilich.kernel.status import fallen
 from albilich.planning.checks import conflicts
 from albilich.planning.notebook import current_notes, is_advice
+from albilich.planning.obligation import AFRESH, BLIND
 from albilich.roles._contribution import (
     BestResult,
     NewClaim,
@@ -83,6 +84,8 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
     if claim:
         yield from p.claim(claim)
     yield from p.hints([*own, *above] if claim else None)
+    if p.lease.duty == BLIND:
+        return
     yield from _repair(p, own)
     near = {*own, *above}
     advice = [note for note in current_notes(state) if note.on in near and is_advice(state, note)]
@@ -100,9 +103,8 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
     first = p.named_in(ask, *(note.text for note in advice[:3]))
     first += [x for i in attempts for x in (*state.premises[i.id], i.id)]
     first += [route.conclusion for route in routes[:3] if not claim]
-    yield from p.results(
-        ask + state.the(o.Claim, claim).text if claim else ask + state.the(o.Root, o.ROOT).text, first
-    )
+    about = state.the(o.Claim, claim).text if claim else state.the(o.Root, o.ROOT).text
+    yield from p.results(f"{ask} {about}", first, proofs=p.lease.duty != AFRESH)
 
 
 def attempt_patch(filing: Filing, reply: Attempt) -> Iterator[o.Operation]:

@@ -16,6 +16,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS, history_of
 from albilich.planning.notebook import advises, current_notes
 from albilich.planning.research import partial_results
+from albilich.planning.settings import settings_of
 from albilich.reports.describe import line
 from albilich.reports.notebook import in_full, notebook
 from albilich.store.search import words
@@ -40,7 +41,7 @@ class Packet:
     def __init__(self, state: State, lease: Lease, room: int | None = None) -> None:
         self.state, self.lease = state, lease
         self.frontier = frontier_of(state)
-        self.size = self.room = min(filter(None, (room, lease.room or ROOM)))
+        self.size = self.room = min(filter(None, (room, settings_of(state).packet or lease.room or ROOM)))
         self.shown: set[str] = set()
 
     def _fresh(self, items: Iterable[o.Object]) -> list[o.Object]:
@@ -123,7 +124,7 @@ class Packet:
         own = self.notes(about, "ill_posed", "summary")
         yield from self.whole("Earlier attempts, in their own words", [*own, *notes], share)
 
-    def results(self, about: str, first: Sequence[str] = ()) -> Iterator[str]:
+    def results(self, about: str, first: Sequence[str] = (), *, proofs: bool = True) -> Iterator[str]:
         """What can be cited, nearest to the task first, and then the proofs that hold the key techniques."""
         state, status, wanted = self.state, status_of(self.state), _vocabulary(about)
 
@@ -153,8 +154,8 @@ class Packet:
         yield from self.listed("Sources", state.all(o.Source)[::-1], self.size // 16, 1_000)
         yield from self.listed("Computations", state.all(o.Computation)[::-1], self.size // 30, 200)
         beneath = sorted(self.objects(status.spine(*best)), key=lambda step: -len(getattr(step, "text", "")))
-        proofs = [*map(self._proof, key), *beneath, *map(self._proof, near[:NAMED])]
-        yield from self.whole("Key proofs", filter(None, proofs))
+        steps = [*map(self._proof, key), *beneath, *map(self._proof, near[:NAMED])]
+        yield from self.whole("Key proofs", filter(None, steps)) if proofs else ()
 
     def _proof(self, id: str) -> o.Inference | None:
         """The argument itself, or the one that a claim rests on, or may come to."""

@@ -9,6 +9,7 @@ from albilich.kernel.outcome import verdict_of
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled
+from albilich.planning.breadth import FRESH
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.obligation import RESEARCH, Obligation
@@ -21,6 +22,7 @@ from albilich.planning.research import (
 )
 from albilich.planning.settings import settings_of
 from albilich.roles._arguments import Attempt, attempt_packet, attempt_patch
+from albilich.roles._breadth import fresh_ask
 from albilich.roles._packet import Packet
 from albilich.roles.role import Role
 
@@ -45,9 +47,12 @@ def _owed(state: State) -> Iterator[Obligation]:
 
 
 def _ask(state: State, lease: Lease) -> str:
+    if lease.duty in FRESH:
+        return fresh_ask(state, lease)
     if lease.duty == "approach":
         goal = f"the claim `{lease.claim}`" if lease.claim else "the problem"
-        return f"Try this approach to {goal}:\n\n{fenced(state.the(o.Advice, lease.target).text)}"
+        then = "If it fails, find out why, and go on to the best idea that this suggests."
+        return f"Try this approach to {goal}:\n\n{fenced(state.the(o.Advice, lease.target).text)}\n\n{then}"
     if lease.duty == "advise":
         return " ".join(
             [*progress_of(state).triggers(), "Step back, and attack the problem by a new method."]
@@ -55,15 +60,25 @@ def _ask(state: State, lease: Lease) -> str:
     if lease.claim is None:
         sources = recalled(state, verdict_of(state).spine)
         without = f" A proof on file rests on {', '.join(sources)}: do without." if sources else ""
-        return "Settle the problem: find a route to it, and prove as much of that as you can." + without
+        return "Settle the problem, or get nearer to it than anyone here has." + without
     deepest = frontier_of(state).depth[lease.claim] >= settings_of(state).max_depth
     limit = " Leave no lemma open: reductions may nest no deeper." if deepest else ""
-    return f"Prove the claim `{lease.claim}`, or refute it if it is false.{limit}"
+    failures = len(history_of(state).failures.get(lease.claim, ()))
+    again = (
+        f" {failures} attempts have failed. If it is out of your reach too, prove what you can of it, "
+        "or reach what it serves by another way."
+    )
+    return f"Prove the claim `{lease.claim}`, or refute it if it is false.{again * (failures > 1)}{limit}"
 
 
 ROLE = Role(
     name=NAME,
-    duties={"approach": (RESEARCH, 2), "prove": (RESEARCH, 3), "route": (RESEARCH, 5)},
+    duties={
+        "approach": (RESEARCH, 2),
+        "prove": (RESEARCH, 3),
+        "route": (RESEARCH, 5),
+        **dict.fromkeys(FRESH, (RESEARCH, 5)),
+    },
     owed=_owed,
     is_wanted=still_matters,
     kits=("state", "cas", "library"),

@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 
 from albilich.kernel.events import Lease, Release, Usage
 from albilich.kernel.state import State
+from albilich.planning.breadth import researching
 from albilich.planning.history import ATTEMPTS, history_of
 from albilich.planning.obligation import CHECK, WRITE, Obligation
 from albilich.planning.settings import Settings, choices, settings_of
@@ -21,6 +22,7 @@ SPENT_ON = {
     "max_uncached_tokens": "uncached tokens",
     "max_cost": "dollars",
     "max_tasks": "tasks",
+    "max_research": "research tasks",
     "max_minutes": "time",
 }
 
@@ -42,10 +44,18 @@ def tasks_spent(state: State) -> int:
     return len(state.applied) + len(state.open_tasks) - history_of(state).imported
 
 
+def _research_spent(state: State) -> int:
+    return len(history_of(state).research) + len(researching(state))
+
+
 def most_used(state: State, seconds: float) -> tuple[str, float]:
     """The limit of which most is spent after so much working time, and that part of it."""
     settings = settings_of(state)
-    others = (tasks_spent(state), settings.max_tasks), (seconds / 60, settings.max_minutes)
+    others = (
+        (tasks_spent(state), settings.max_tasks),
+        (_research_spent(state), settings.max_research),
+        (seconds / 60, settings.max_minutes),
+    )
     parts = [spent / limit if limit else -1 for spent, limit in (*_amounts(settings, state.spent), *others)]
     return [*SPENT_ON][parts.index(max(parts))], max(0, *parts)
 
@@ -121,6 +131,9 @@ class Budget:
         if settings.max_minutes and state.seconds >= pool * settings.max_minutes * 60:
             return "time"
         if settings.max_tasks and tasks_spent(state) >= pool * settings.max_tasks:
+            return "budget"
+        is_research = stage_and_cost(obligation.duty)[0] not in (CHECK, WRITE)
+        if is_research and settings.max_research and _research_spent(state) >= settings.max_research:
             return "budget"
         # Work that runs out is kept, so it is worth starting on less than it is likely to need.
         need = max(

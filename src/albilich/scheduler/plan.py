@@ -1,12 +1,14 @@
 """The obligations that can be afforded, in order, or the reason that there are none."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import ROLES
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
+from albilich.planning.breadth import FRESH, fresh_duty, has_free_seat, is_due, is_nearly_done, seat
 from albilich.planning.checks import second_reviews
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS
@@ -51,6 +53,17 @@ def _owed(state: State) -> tuple[list[Obligation], list[Obligation]]:
     return sorted(owed, key=ranking(state)), last
 
 
+def _with_breadth(state: State, owed: list[Obligation]) -> list[Obligation]:
+    """A fresh attempt when its turn has come, and work on the whole problem for researchers who have none."""
+    if not is_researching(state):
+        return owed
+    direct, is_free = find_a_route(), has_free_seat(state)
+    more = [direct] if is_free and direct not in owed else []
+    if settings_of(state).breadth and (is_free or is_due(state)):
+        more.append(replace(direct, duty=fresh_duty(state)))
+    return sorted(owed + more, key=ranking(state)) if more and not is_nearly_done(state) else owed
+
+
 def _second_look(state: State) -> list[Obligation]:
     """At the main partial results, once nothing else can be done."""
     if verdict_of(state).integration or settings_of(state).reviews_only:
@@ -64,6 +77,7 @@ def plan(state: State) -> Plan:
         halts = [x.action for x in state.on(o.ROOT, o.Steering) if x.action in ("pause", "stop")]
         return Plan(stop_reason="stopped" if halts[-1] == "stop" else None)
     budget, (owed, last) = Budget(state), state.derived(_owed)
+    owed = _with_breadth(state, owed)
     why = {(x.duty, x.role): x for x in owed}
     short = {kind: reason for kind, example in why.items() if (reason := budget.exhausted(example))}
     affordable = [x for x in owed if (x.duty, x.role) not in short and not budget.ran_out(x)]
@@ -78,13 +92,13 @@ def plan(state: State) -> Plan:
     if not affordable and not awaited:
         reason = outcome if outcome != "open" else lack or state.derived(why_closed)
         return Plan(stop_reason=reason)
-    leased = {(task.role, task.target) for task in awaited}
-    return Plan(tuple(x for x in affordable if (x.role, x.target) not in leased))
+    leased = {seat(task) for task in awaited if task.duty not in FRESH}
+    return Plan(tuple(x for x in affordable if seat(x) not in leased))
 
 
 def mode_of(state: State, obligation: Obligation) -> o.WorkMode | None:
     """The work mode of the approach, else the latest advice on the nearest thing that it serves."""
-    if obligation.duty not in ATTEMPTS:
+    if obligation.duty not in ATTEMPTS or obligation.duty in FRESH:
         return None
     if (approach := state.get(o.Advice, obligation.target)) and approach.mode:
         return approach.mode

@@ -5,11 +5,16 @@ from functools import cache
 
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
+from albilich.planning.breadth import FRESH, is_due
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
-from albilich.planning.obligation import Obligation
+from albilich.planning.obligation import RESEARCH, Obligation
 from albilich.planning.research import focus_of
 from albilich.roles.role import role_for
+
+NOW, IF_IDLE, LAST = range(3)
+SIDE_TRIES = 2
+"""The failures after which a claim that no route needs gives way to all other work."""
 
 
 @cache
@@ -37,9 +42,17 @@ def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
         attempts = history.attempts.get((obligation.role, claim or obligation.target), 0)
         if obligation.duty == "route":  # it takes turns with the claims that no route needs
             routes, attempts = 0, len(history.research) + 1 if history.last_attempt == "route" else -1
+        asked_for, turn = obligation.duty == "approach" or obligation.duty in FRESH, NOW
+        if obligation.duty in FRESH:
+            attempts, turn = -3, NOW if is_due(state) else IF_IDLE
+        elif asked_for:  # advice is followed before anything is tried once more
+            routes, attempts = len(frontier.live), -2
+        elif stage == RESEARCH and claim and not (routes or claim in focus or claim in priority):
+            turn = LAST if len(history.failures.get(claim, ())) >= SIDE_TRIES else NOW
         return (
+            turn,
             claim is not None and bool(focus) and claim not in focus,
-            0 if claim is None else priority.get(claim, len(priorities)),
+            0 if claim is None or asked_for else priority.get(claim, len(priorities)),
             stage,
             -routes,
             attempts,

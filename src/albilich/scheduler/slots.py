@@ -21,7 +21,8 @@ def startable(state: State, running: Sequence[str]) -> Iterator[Obligation]:
     settings = settings_of(state)
     if len(running) < settings.slots and o.ROOT not in state.paused:
         # Unless the user asks for more, anything else waits to learn from all that came before it.
-        free = settings.parallel or not running
+        beside = settings.researchers > max(1, sum(duty not in REVIEWS for duty in running))
+        free = settings.parallel or beside or not running
         yield from (offer for offer in plan(state).offers if free or offer.duty in REVIEWS)
         yield from (offer for offer in _early_reviews(state) if Budget(state).affords(offer))
 

@@ -15,10 +15,13 @@ Wait = Annotated[float, Meta(ge=0, description="Seconds to wait for the job to e
 
 
 class Lookup(Record, frozen=True):
-    """Read any object of this run in full, by its id: a claim with its status, arguments and objections, the
-    text of an inference, a computation's code and output, and so on."""
+    """Read objects of this run in full, by their ids: a claim with its status, proof and objections, the text
+    of an inference, a computation's code and output, and so on. The id `notebook` gives the notebook."""
 
-    id: str
+    id: str = ""
+    ids: Annotated[
+        Many[str], Meta(description="Several at once, which costs less than a call for each.")
+    ] = ()
     page: Page = 1
 
 
