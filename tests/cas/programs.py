@@ -27,6 +27,18 @@ PROGRAMS = {
         random="import random, sympy\n"
         "print(random.random(), sympy.randprime(2, 10**18), sympy.randMatrix(2), hash('a'), object())",
     ),
+    "cpp": Programs(
+        real="#include <cstdio>\n#include <bit>\nint count() { int n = 0;\n"
+        "for (unsigned i = 0; i < 1 << 20; i++) n += std::popcount(i) == 10; return n; }",
+        answer="RESULT 184756",
+        syntax_error="int main() { return 1 +; }",
+        runtime_error="int main(int n, char **) { return 2147483647 + n; }",
+        endless='int main() { for (;;) asm(""); }',
+        hog="#include <cstring>\nchar *volatile p;\n"
+        "int main() { for (;;) memset(p = new char[10000000], 1, 10000000); }",
+        flood='#include <cstdio>\nint main() { for (;;) puts("xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"); }',
+        random='#include <cstdlib>\nint main() { printf("RESULT %d\\n%d\\n", count(), rand()); }',
+    ),
     "gap": Programs(
         real='Print("RESULT ", Number(AllSmallGroups(24), IsNilpotent), " ", Size(MathieuGroup(12)), "\\n");',
         answer="RESULT 5 95040",

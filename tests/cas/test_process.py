@@ -44,7 +44,7 @@ def test_a_library_that_is_mapped_and_read_is_not_the_jobs_memory(mapped_mb, end
 def test_the_time_cap_holds_while_the_parent_is_not_looking(sandbox):
     with shell(sandbox, "sleep 100") as job:
         job.release(0.01)
-        eventually(lambda: not job.folder.exists())
+        eventually(lambda: not job.alive())
         assert job.wait(0, 100) == "time"
 
 

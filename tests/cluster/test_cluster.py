@@ -176,7 +176,7 @@ def test_a_lost_scheduler_costs_its_job_and_the_next_one_connects_anew(back, clu
         assert cas.why_off() is None
 
         def run(code):
-            return cas.run_each("sympy", [code], Limits(), lambda: False)[0].output
+            return cas.run("sympy", code, Limits()).output
 
         job = pool.submit(run, "import subprocess; subprocess.run(['/usr/bin/sleep', '600'])")
         until(lambda: job.done() or sleepers(worker))

@@ -79,11 +79,10 @@ def test_jobs_queue_under_the_cap_and_end_with_their_task(make):
 
 
 def test_a_job_whose_process_was_killed_is_an_error(bench):
-    task, before = bench.take(), set(psutil.Process().children())
+    task = bench.take()
     bench.run = Run.open(bench.path, machine=Machine(brief=True))
     start(bench, task, FOREVER)
-    [supervisor] = set(psutil.Process().children()) - before
-    supervisor.kill()
+    psutil.Process(int(bench.state.objects["cas-1"].holder.split()[1])).kill()
     assert "was lost" in poll(bench, task, "cas-1", wait=60)["output"]
 
 

@@ -1,6 +1,7 @@
 """Where a backend is installed, and the least that a job must be able to read in order to run it."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -49,15 +50,22 @@ class Install(msgspec.Struct, frozen=True):
         found = (path for pattern in patterns for path in sorted(prefix.glob(pattern)))
         return [*paths, *(Path(os.path.normpath(path)) for path in found)]
 
+    def extras(self) -> list[str]:
+        """The names of the packages that a job finds."""
+        backend = self.backend
+        found = [path.name for path in self.packages if path.name in backend.expected]
+        for pattern in backend.shelves:
+            found += (re.split(r"-\d|\.", path.name)[0].lower() for path in self.prefix.glob(pattern))
+        return sorted(set(found))
+
     def compile_packages(self) -> None:
         """Some installers leave no bytecode, and a job cannot write any, so each would compile SymPy anew."""
-        if not self.packages or (self.packages[0] / "__pycache__").exists():
-            return
-        if os.access(self.packages[0], os.W_OK):
+        bare = (x for x in self.packages if (x / "__init__.py").exists() and not (x / "__pycache__").exists())
+        if names := [path.name for path in bare if os.access(path, os.W_OK)]:
             import subprocess
 
             places = [str(path.parent) for path in self.packages]
-            code = f"import sys; sys.path += sys.argv[1:]; import {self.packages[0].name}"
+            code = f"import sys; sys.path += sys.argv[1:]; import {', '.join(names)}"
             subprocess.run([self.program, "-I", "-S", "-c", code, *places], capture_output=True, check=False)
 
 
@@ -67,6 +75,10 @@ def chosen_program(name: str, setting: str) -> Path:
     if found is None:
         raise AlbilichError(f"The program set for {name}, {setting}, does not exist or cannot be run.")
     return Path(found).absolute()
+
+
+def _named(place: Path, name: str) -> list[Path]:
+    return sorted(place.glob(name)) if "*" in name else [place / name] * (place / name).exists()
 
 
 def locate(backend: Backend, chosen: Path | None) -> Install | None:
@@ -79,7 +91,7 @@ def locate(backend: Backend, chosen: Path | None) -> Install | None:
     else:
         places = [Path(place) for place in sys.path if place]
     packages = {
-        name: next(((place / name).resolve() for place in places if (place / name).is_dir()), None)
+        name: next((path.resolve() for place in places for path in _named(place, name)), None)
         for name in backend.packages
     }
     if packages[backend.packages[0]] is None:

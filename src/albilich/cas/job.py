@@ -5,14 +5,16 @@ import signal
 import time
 from pathlib import Path
 
+from albilich.cas.files import Files, collect, furnish
 from albilich.cas.installs import Install
-from albilich.cas.outcome import Cancelled, Limits, Outcome, State
+from albilich.cas.outcome import Cancelled, Limits, Outcome, Show, State
 from albilich.cas.process import End, Process, cap_remark
 from albilich.cas.sandbox import JOB, Sandbox
 from albilich.cas.systems import READY
 
 START_SECONDS = 120
 _START_BYTES = 100_000
+_SHOWN_A_SECOND = 100_000  # bytes: cleaning a long output at every tick would take a core
 _READY = re.compile(rb"%s (.*)\n" % READY.encode())
 _PACKAGES = ".packages"
 _ENVIRONMENT = {
@@ -40,9 +42,10 @@ class Job:
         files: dict[str, bytes | Path] = {f"{_PACKAGES}/{path.name}": path for path in install.packages}
         files[f"start.{backend.suffix}"] = backend.driver.encode()
         arguments = [word.replace("{memory}", str(memory_mb)) for word in backend.arguments]
+        shell = ["/bin/sh", f"start.{backend.suffix}"] if backend.compiled else []
         self.process = Process(
             sandbox,
-            [str(install.program), *arguments],
+            [*shell, str(install.program), *arguments],
             memory_mb=memory_mb,
             readable=install.readable(),
             environment={**_ENVIRONMENT, "PATH": f"{install.program.parent}:/usr/bin:/bin"},
@@ -50,8 +53,18 @@ class Job:
             cue=backend.cue.encode(),
         )
 
-    def run(self, code: bytes, limits: Limits, cancelled: Cancelled) -> Outcome:
+    def run(self, code: bytes, limits: Limits, cancelled: Cancelled, inputs: Files, show: Show) -> Outcome:
         backend, version, seconds = self._install.backend, "", 0.0
+        files, unkept, shown, due = dict[str, bytes](), list[str](), 0, 0.0
+
+        def look() -> bool:
+            nonlocal shown, due
+            if len(process.output) > shown and time.monotonic() > due:
+                shown = len(process.output)
+                due = time.monotonic() + shown / _SHOWN_A_SECOND
+                show(self._text(limits))
+            return cancelled()
+
         with self.process as process:
             # Starting has its own allowance, so that a cold job has as long as a warm one.
             end = process.wait(START_SECONDS, _START_BYTES, cancelled, until=_READY.search)
@@ -60,18 +73,24 @@ class Job:
                 process.output = process.output[ready.end() :]
                 text = b"%s\n%s\n" % (code, backend.epilogue.encode())
                 (process.folder / f"job.{backend.suffix}").write_bytes(text)
+                furnish(process.folder, inputs)
                 start = time.monotonic()
                 process.release(limits.seconds)
-                end = process.wait(limits.seconds, limits.output_bytes, cancelled)
+                end = process.wait(limits.seconds, limits.output_bytes, look)
                 seconds = time.monotonic() - start
-        output = self._clean(process.output[: limits.output_bytes].decode(errors="replace"))
+                if process.halt():
+                    files, unkept = collect(process.folder, limits.files_bytes)
+        output = self._text(limits)
         state, remark = self._judge(end, output, limits)
         if not ready and state != "cancelled":
             why = f"it took over {START_SECONDS} s" if end == "time" else remark
             state, remark = "error", f"{backend.name} did not start" + (f": {why}" if why else "")
         if remark:
             output += ("\n" if output and not output.endswith("\n") else "") + f"[{remark}]\n"
-        return Outcome(state, output, version, seconds)
+        return Outcome(state, output, version, seconds, files, tuple(unkept))
+
+    def _text(self, limits: Limits) -> str:
+        return self._clean(self.process.output[: limits.output_bytes].decode(errors="replace"))
 
     def _judge(self, end: End, output: str, limits: Limits) -> tuple[State, str]:
         backend, status = self._install.backend, self.process.status or 0

@@ -100,6 +100,13 @@ class Process:
         self._released = True
         self._tell(b"%f\n" % (seconds + 1))
 
+    def halt(self) -> bool:
+        """End a job that has been released, and keep its folder. True once none of its processes is left."""
+        self._tell(b"0\n")
+        while self.status is None:
+            self._read(TICK)
+        return len(self._reports.split()) == 2
+
     def _read(self, timeout: float) -> bool:
         events = self._selector.select(timeout)
         for key, _ in events:

@@ -1,5 +1,6 @@
 """Run code in a computer algebra system. The machinery is imported only when something is run."""
 
+import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +10,7 @@ import msgspec
 
 from albilich.cas.activity import Activity
 from albilich.cas.installs import Install, chosen_program, locate
-from albilich.cas.outcome import SKIPPED, Cancelled, Limits, Outcome
+from albilich.cas.outcome import Cancelled, Limits, Outcome, Show
 from albilich.cas.sandbox import Sandbox, candidates
 from albilich.cas.systems import BACKENDS, Backend
 from albilich.errors import AlbilichError
@@ -29,6 +30,7 @@ class Finding(msgspec.Struct, frozen=True):
     problem: str | None = None
     install: str | None = None
     install_without_root: str | None = None
+    packages: str = ""
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -56,6 +58,17 @@ class Cas:
         """The installed backends."""
         return {name: backend for name, backend in BACKENDS.items() if self._locate(name)}
 
+    def extras(self, backend: str) -> list[str]:
+        """The packages that it has here."""
+        install = self._locate(backend)
+        return install.extras() if install else []
+
+    def width(self, memory_mb: int, jobs: int = 1, cores: int | None = None) -> int:
+        """How many cases each of so many jobs may run at once. They leave half of the memory alone."""
+        own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**20
+        return max(1, (cores or min(own, memory // 2 // memory_mb)) // jobs)
+
     def _sandbox(self) -> Sandbox | str:
         if not self._candidates:
             return "Computer algebra is off: there is no sandbox for this system. On Windows, use WSL 2."
@@ -68,12 +81,23 @@ class Cas:
                 self._probed = off if isinstance(found, str) else found
             return self._probed
 
+    def require_open(self) -> None:
+        self._activity.require_open()
+
     def why_off(self) -> str | None:
         """Why no code can be run here, if that is so."""
         sandbox = self._sandbox()
         return sandbox if isinstance(sandbox, str) else None
 
-    def run(self, backend: str, code: str, limits: Limits, cancelled: Cancelled = lambda: False) -> Outcome:
+    def run(
+        self,
+        backend: str,
+        code: str,
+        limits: Limits,
+        cancelled: Cancelled = lambda: False,
+        inputs: Mapping[str, bytes] = {},
+        show: Show = lambda _: None,
+    ) -> Outcome:
         """Run the code in a process of its own, and return when nothing of that is left."""
         install = self._locate(backend)
         if install is None:
@@ -91,7 +115,7 @@ class Cas:
         try:
             with self._activity.working():
                 job = self._spare(backend, limits.memory_mb) or Job(sandbox, install, limits.memory_mb)
-                outcome = job.run(source, limits, lambda: self._activity.closed or cancelled())
+                outcome = job.run(source, limits, lambda: self._activity.closed or cancelled(), inputs, show)
                 # Only now, so that the next start does not compete with this job. The outcome can do without.
                 if self._warm and outcome.version:
                     with self._lock, suppress(OSError):
@@ -108,10 +132,6 @@ class Cas:
             job.process.close()
             return None
         return job
-
-    def run_each(self, backend: str, codes: list[str], limits: Limits, cancelled: Cancelled) -> list[Outcome]:
-        """One after another, so that a list of scripts takes no more of the machine than one."""
-        return [SKIPPED if cancelled() else self.run(backend, code, limits, cancelled) for code in codes]
 
     def survey(self) -> Survey:
         """Start every installed backend, to learn its version and that it works in the sandbox."""
@@ -130,9 +150,15 @@ class Cas:
             )
         if self.why_off():  # even a version is asked for only in a sandbox
             return Finding(backend.name, str(install.program))
-        outcome = self.run(backend.name, "", Limits())
+        outcome = self.run(backend.name, backend.nothing, Limits())
         problem = None if outcome.state == "ok" else outcome.output.strip()
-        return Finding(backend.name, str(install.program), outcome.version or None, problem)
+        return Finding(
+            backend.name,
+            str(install.program),
+            outcome.version or None,
+            problem,
+            packages=backend.stock(install.extras()),
+        )
 
     def close(self) -> None:
         """Cancel the running jobs, and return when no process is left."""

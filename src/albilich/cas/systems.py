@@ -4,6 +4,8 @@ Each is started on a short driver that loads its libraries, fixes its seeds, pri
 waits for its cue on standard input, and then runs the job's file. A warm start is a driver that is waiting.
 """
 
+from collections.abc import Sequence
+
 import msgspec
 
 READY = "albilich-ready"
@@ -25,6 +27,15 @@ class Backend(msgspec.Struct, frozen=True, kw_only=True):
     noise: tuple[str, ...] = ()  # patterns for the driver's traces in error messages
     files: tuple[str, ...] = ()  # what it reads: globs under its install prefix, or absolute paths
     packages: tuple[str, ...] = ()  # the Python packages that it may import; it needs the first
+    shelves: tuple[str, ...] = ()  # globs under its prefix, each match of which is a package
+    expected: tuple[str, ...] = ()  # the packages whose absence is worth telling
+    compiled: bool = False  # whether the driver is a shell script, which is given the program
+    nothing: str = ""  # a job that does nothing
+
+    def stock(self, found: Sequence[str]) -> str:
+        """For models and people, which packages are there."""
+        lists = {"Installed": found, "NOT installed": [name for name in self.expected if name not in found]}
+        return " ".join(f"{title}: {', '.join(names)}." for title, names in lists.items() if names)
 
 
 def _conda(package: str) -> str:
@@ -33,13 +44,14 @@ def _conda(package: str) -> str:
 
 def _python(prepare: str, version: str, translate: str = "") -> str:
     return f"""\
-import gc, random, sys, traceback, types
+import gc, random, secrets, sys, traceback, types
 job = types.ModuleType("__main__")
 {prepare}
 random.seed(0)
 # A generator made with no seed, as in SymPy's randMatrix, would take one from the system.
 seed, seeds = random.Random.seed, random.Random(1)
 random.Random.seed = lambda self, a=None, version=2: seed(self, seeds.random() if a is None else a, version)
+secrets.randbits = random.Random(2).getrandbits  # where NumPy's generators take theirs
 sys.set_int_max_str_digits(0)
 gc.freeze()  # collecting the libraries at exit would take longer than a small job
 print("{READY}", {version})
@@ -67,13 +79,62 @@ SYMPY = Backend(
         "import flint, sympy, sympy.combinatorics\nsympy.core.random.seed(0)",
         'f"SymPy {sympy.__version__}, python-flint {flint.__version__}"',
     ),
-    habits="Python with sympy, mpmath and flint (much faster for integers, polynomials and matrices), but no "
-    "numpy. Import what you use and print() results. 1/2 is a float and ^ is xor: use Rational(1, 2) and **.",
+    habits="Python. Import what you use and print() results. flint is much faster than sympy for integers, "
+    "polynomials and matrices. flint.arb and mpmath.iv are rigorous intervals; pysat.solvers has CaDiCaL. "
+    "1/2 is a float and ^ is xor: use Rational(1, 2) and **. numpy's integers overflow silently.",
     install="pip install sympy python-flint",
     install_without_root="pip install sympy python-flint",
     out_of_memory=_PYTHON_MEMORY,
     files=("lib/python3*",),
-    packages=("sympy", "mpmath", "flint", "python_flint.libs"),
+    packages=(
+        *("sympy", "mpmath", "flint", "python_flint.libs", "numpy", "numpy.libs", "scipy", "scipy.libs"),
+        *(
+            "networkx",
+            "pysat",
+            "pysolvers.*.so",
+            "pycard.*.so",
+            "pyformula.*.so",
+            "python_sat.libs",
+            "six.py",
+        ),
+    ),
+    expected=("sympy", "mpmath", "flint", "numpy", "scipy", "networkx", "pysat"),
+)
+
+CPP = Backend(
+    name="cpp",
+    program="g++",
+    suffix="cpp",
+    arguments=(),
+    driver=f"""\
+set -e
+flags="-std=c++20 -O2 -pthread -ffp-contract=off -fmax-errors=5"
+flags="$flags -fsanitize=signed-integer-overflow -fno-sanitize-recover=all"
+[ "$(uname -m)" != x86_64 ] || flags="$flags -march=native"
+[ -e "$("$1" -print-file-name=libubsan.so)" ] || flags="$flags -fsanitize-undefined-trap-on-error"
+# Or a job that is stopped would lose what it had printed.
+echo '#include <stdio.h>
+static int unbuffered = setvbuf(stdout, 0, _IOLBF, 0);' >tmp/lines.cpp
+echo "{READY} cpp, $("$1" --version | head -n 1)"
+read cue
+if grep -q "include *.gmp" job.cpp; then libraries="-lgmpxx -lgmp"; fi
+if grep -q "include *.mpfr" job.cpp; then libraries="-lmpfr -lgmpxx -lgmp"; fi
+"$1" $flags tmp/lines.cpp job.cpp -o tmp/linked $libraries
+# Under Landlock no file's mode can be changed, so the program goes into one that is executable.
+cp /bin/sh tmp/job
+cat tmp/linked >tmp/job
+exec tmp/job
+""",
+    compiled=True,
+    nothing="int main() {}",
+    habits="One C++20 file with a main(), compiled with -O2: for searches that Python is too slow for. "
+    "Signed overflow stops the job, so hash with unsigned types. The stack has 8 MB.",
+    install="sudo apt install g++ libgmp-dev",
+    install_without_root=_conda("gxx"),
+    out_of_memory=r"std::bad_alloc|out of memory|[Cc]annot allocate memory",
+    files=("lib/gcc", "libexec/gcc", "include/c++"),
+    shelves=("include/gmpxx.h", "include/mpfr.h", "include/boost"),
+    expected=("gmpxx", "boost"),
 )
 
 GAP = Backend(
@@ -90,7 +151,8 @@ Print("{READY} GAP ", GAPInfo.Version, "\\n\\c");
 ReadLine(InputTextUser());
 """,
     habits='Read as a file, so only Print(x, "\\n") shows anything. End every line of output that way. '
-    "Declare a function's variables with local. E, X and Z are reserved. Permutations act on the right.",
+    "Declare a function's variables with local. E, X and Z are reserved. Permutations act on the right. "
+    "The library of character tables is the package ctbllib.",
     install="sudo apt install gap-core gap-smallgrp gap-smallgrp-extra gap-transgrp gap-primgrp "
     "gap-character-tables",
     install_without_root=_conda("gap-defaults"),
@@ -98,6 +160,8 @@ ReadLine(InputTextUser());
     errors=r"Syntax error: ",
     noise=(r'^Reading file "job\.g" has been aborted\.\n',),  # what it says to a plain quit
     files=("lib/gap", "share/gap", "libexec/gap"),
+    shelves=("share/gap/pkg/*/", "lib/gap/pkg/*/", "pkg/*/"),
+    expected=("smallgrp", "transgrp", "primgrp", "ctbllib", "atlasrep", "tomlib", "grape", "guava"),
 )
 
 SAGE = Backend(
@@ -238,6 +302,8 @@ print("{READY} PARI/GP ", strjoin(version()[1..3], "."));
     out_of_memory=r"stack overflows|not enough memory",
     noise=(r"^  \[hint\] you can increase 'parisizemax'.*\n",),  # advice that would not work here
     files=("lib/pari", "share/pari"),
+    shelves=("share/pari/*data", "share/pari/galpol"),
+    expected=("elldata", "galdata", "seadata"),
 )
 
-BACKENDS = {backend.name: backend for backend in (SYMPY, GAP, SAGE, MACAULAY2, SINGULAR, JULIA, PARI)}
+BACKENDS = {backend.name: backend for backend in (SYMPY, CPP, GAP, SAGE, MACAULAY2, SINGULAR, JULIA, PARI)}

@@ -4,8 +4,8 @@ The kernel's parent-death signal follows the thread that spawned a process and r
 So the warden watches its own standard input instead, which ends when the parent does, however it died.
 
     warden.py FOLDER SIZE
-    in:   a marshalled order of SIZE bytes; then a line with the seconds allowed, which releases the job;
-          then anything more, or the end, to stop it
+    in:   a marshalled order of SIZE bytes; then a line with the seconds allowed, which releases the job,
+          and may be followed by one that allows fewer; then anything else, or the end, to stop it
     out:  the job's process id; then its exit status, once none of its processes is left
     err:  the job's output
 
@@ -50,24 +50,26 @@ def become(command: list[str], environment: dict[str, str], limits: dict[int, in
 
 
 def watch(job: int, parent: int, gate: int, cue: bytes, signals: int) -> int | None:
-    """The job's exit status, or None when it must be stopped."""
+    """The job's exit status, or None when neither it nor its files are wanted."""
     deadline = None
     # A fork of the parent can hold our input open, hence the look at the parent itself.
-    while os.getppid() == parent and (deadline is None or time.monotonic() < deadline):
+    while os.getppid() == parent:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == job:
                 return os.waitstatus_to_exitcode(ended[1])
+        if deadline is not None and time.monotonic() >= deadline:
+            return -signal.SIGKILL
         ready = select.select([0, signals], [], [], 0.5)[0]
         if signals in ready and signal.SIGTERM in os.read(signals, 4096):
             break
         if 0 in ready:
-            seconds, newline, stop = os.read(0, 4096).partition(b"\n")
-            if stop or not newline:
+            if not (orders := os.read(0, 4096)).endswith(b"\n"):
                 break
+            if deadline is None:
+                os.write(gate, cue)
+                os.close(gate)
             # The parent keeps the time too, but it may be suspended.
-            deadline = time.monotonic() + float(seconds)
-            os.write(gate, cue)
-            os.close(gate)
+            deadline = time.monotonic() + float(orders.split()[-1])
     return None
 
 

@@ -26,7 +26,7 @@ def _backend(found: Finding) -> str:
     return (
         f"{found.path} does not work: {found.problem}"
         if found.problem
-        else f"{found.version or ''} {found.path}"
+        else f"{found.version or ''} {found.path}" + f"\n{'':14}{found.packages}" * bool(found.packages)
     )
 
 

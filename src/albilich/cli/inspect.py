@@ -93,7 +93,9 @@ def log(path: Path, as_json: bool) -> None:
 def check(path: Path, rerun: bool, as_json: bool, **flags: Any) -> None:
     """Validate the whole log again, with no model."""
     try:
-        found = Run.open(path, machine=Config(flags, path).machine()).check(rerun=rerun)
+        found = Run.open(path, machine=Config(flags, path).machine()).check(
+            rerun=rerun, progress=lambda news: say(news, err=True)
+        )
     except AlbilichError as error:
         if as_json:
             say_json({"valid": False, "error": str(error)})

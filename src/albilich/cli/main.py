@@ -19,6 +19,7 @@ _COMMANDS = {
     "formalize": ("formalize",),
     "eval": ("eval",),
     "task": ("task",),
+    "jobs": ("jobs",),
     "doctor": ("doctor",),
 }
 

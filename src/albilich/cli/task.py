@@ -19,6 +19,9 @@ from albilich.literature.documents import read_text
 from albilich.tasks.draft import MAX_REPLY, as_sent
 from albilich.tasks.schema import json_value
 
+PATIENCE = 60
+"""Seconds to wait for a second run. An agent's shell may not allow much longer."""
+
 
 @click.group()
 def task() -> None:
@@ -58,7 +61,7 @@ def _for_reading(path: Path, task: Task) -> str:
 def next_(path: Path, worker: str, role: str | None, as_json: bool) -> None:
     """Take the next task."""
     run = open_run(path)
-    found = run.next_task(worker, role)
+    found = run.next_task(worker, role, patience=PATIENCE, progress=lambda news: say(news, err=True))
     if as_json and found:
         say_json(msgspec.to_builtins(found) | {"images": _saved_images(found)})
     elif as_json:

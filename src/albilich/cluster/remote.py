@@ -3,17 +3,19 @@
 import asyncio
 import concurrent.futures
 import logging
+import math
+import secrets
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from distributed import Client, KilledWorker
 from distributed.client import ClosedClientError
 
-from albilich.cas.outcome import SKIPPED, Cancelled
+from albilich.cas.outcome import Cancelled, Show
 from albilich.cas.runner import Backend, Cas, Limits, Outcome
 from albilich.cas.systems import BACKENDS
 from albilich.cluster import worker
@@ -22,6 +24,11 @@ from albilich.kernel.lean import RECOMMENDED
 from albilich.lean.checker import Checked, Lean, Statement
 
 POLL = 0.02
+LOOK = 2
+"""Seconds between looks at a young case's output."""
+HANDOVER = 20
+"""Seconds in which a case that was stopped must hand over what it has."""
+QUEUED = 16
 _LOST = (KilledWorker, ClosedClientError, OSError, asyncio.CancelledError, concurrent.futures.CancelledError)
 
 
@@ -68,26 +75,36 @@ class Connection:
                     self._seen |= {name.removeprefix(worker.RESOURCE) for name in info["resources"]}
         return self._seen
 
-    def map(
-        self, ability: str, function: Callable[..., Any], calls: list[tuple[Any, ...]], cancelled: Cancelled
-    ) -> list[Any] | None:
-        """One result for each call, in order, or None if cancelled. Dask reruns what a dead worker held."""
-        client, futures = self._connected(), []
+    def threads(self) -> int:
+        with suppress(*_LOST, AttributeError):
+            return int(self._client.scheduler_info().get("total_threads", 0))
+        return 0
+
+    def call(
+        self,
+        ability: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        give_up: Callable[[Any], bool] = lambda _: False,
+    ) -> Any:
+        """Its result, or None if it was given up. Dask reruns what a dead worker held."""
+        client, future = self._connected(), None
         try:
-            futures = client.map(
-                function, *zip(*calls, strict=True), pure=False, resources={worker.RESOURCE + ability: 1}
+            # As one value, or Dask would look through the arguments for tasks of its own.
+            future = client.submit(
+                partial(function, *arguments), pure=False, resources={worker.RESOURCE + ability: 1}
             )
-            while not all(future.done() for future in futures):
-                if self._closed or cancelled():
+            while not future.done():
+                if self._closed or (give_up(client) and not future.done()):
                     return None
                 if client.status != "running":
                     raise OSError("its scheduler is gone")
                 time.sleep(POLL)
-            return list(client.gather(futures))
+            return future.result()
         except _LOST as error:
             raise AlbilichError(f"The cluster at {self.address} lost the job: {error}") from error
         finally:
-            for future in futures:
+            if future is not None:
                 future.release()
 
     def close(self) -> None:
@@ -105,6 +122,7 @@ class Connection:
 class RemoteCas(Cas):
     def __init__(self, address: str) -> None:
         super().__init__(warm=False)
+        self._counted, self._threads = -math.inf, 0
         self._cluster = Connection(address)
 
     def backends(self) -> dict[str, Backend]:
@@ -116,11 +134,52 @@ class RemoteCas(Cas):
             return None
         return f"No worker with a sandbox has joined {self._cluster.address} yet."
 
-    def run_each(self, backend: str, codes: list[str], limits: Limits, cancelled: Cancelled) -> list[Outcome]:
-        calls = [(backend, code, limits) for code in codes]
-        return self._cluster.map(backend, worker.compute, calls, cancelled) or [SKIPPED] * len(codes)
+    def extras(self, backend: str) -> list[str]:
+        pairs = (ability.partition(":") for ability in self._cluster.abilities())
+        return sorted(name for owner, _, name in pairs if owner == backend and name)
+
+    def width(self, memory_mb: int, jobs: int = 1, cores: int | None = None) -> int:
+        """The scheduler shares out the workers. Some cases wait there, so that a batch system sends more."""
+        if time.monotonic() > self._counted + LOOK:
+            self._counted, self._threads = time.monotonic(), self._cluster.threads()
+        return cores or max(QUEUED, self._threads)
+
+    def run(
+        self,
+        backend: str,
+        code: str,
+        limits: Limits,
+        cancelled: Cancelled = lambda: False,
+        inputs: Mapping[str, bytes] = {},
+        show: Show = lambda _: None,
+    ) -> Outcome:
+        key, begun = secrets.token_hex(8), time.monotonic()
+        due, stopping, output = begun + LOOK, False, ""
+
+        def give_up(client: Any) -> bool:
+            """A case that is running is asked to stop, so that its output and files come back."""
+            nonlocal due, stopping, output
+            now = time.monotonic()
+            if now < due and (stopping or not cancelled()):
+                return False
+            asked, stopping = stopping, cancelled()
+            due = now + (HANDOVER if stopping else max(LOOK, min((now - begun) / 10, 60)))
+            answers = (
+                client.run(worker.look, key, stopping, on_error="ignore")
+                if client.status == "running"
+                else {}
+            )
+            running = [text for text in answers.values() if text is not None]
+            show(output := running[0] if running else output)
+            return stopping and (asked or not running)
+
+        outcome = self._cluster.call(
+            backend, worker.compute, key, backend, code, limits, dict(inputs), give_up=give_up
+        )
+        return outcome or Outcome("cancelled", output, "", 0)
 
     def close(self) -> None:
+        super().close()
         self._cluster.close()
 
 
@@ -132,11 +191,10 @@ class RemoteLean(Lean):
         self._cluster = Connection(address)
 
     def _ask(self, method: str, *arguments: Any) -> Any:
-        call = (self._project, method, *arguments)
-        answers = self._cluster.map("lean", worker.ask_lean, [call], lambda: False)
-        if answers is None:
+        answer = self._cluster.call("lean", worker.ask_lean, self._project, method, *arguments)
+        if answer is None:
             raise AlbilichError("Lean has been shut down.")
-        return answers[0]
+        return answer
 
     @cached_property
     def _facts(self) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from albilich.engine.holder import holder, is_gone
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
+from albilich.planning.jobs import running_long
 from albilich.reports.passages import STOPS, count
 from albilich.scheduler.budget import SPENT_ON, tightest
 from albilich.scheduler.plan import plan
@@ -135,7 +136,12 @@ def activity(store: Store, state: State) -> Activity:
         phase, text = _at_work(store, state, running, loops)
     else:
         phase, text = _at_rest(state, reason, [sign for sign in signs.values() if sign not in loops])
-    if phase != "working":
+    computing = [job.id for job in running_long(state) if not is_gone(store.path, job.holder)]
+    if computing and not running:
+        waiting = phase in ("working", "idle") and not plan(state).offers
+        phase, text = ("waiting", "") if waiting else (phase, text)
+        text = f"No task is running, but {', '.join(computing)} is computing. {text}".strip()
+    elif phase != "working":
         text = f"Nothing is working. {text}"
     since = max(0.0, time.time() - state.clock) if running and phase == "working" else 0
     saying = {id: words for sign in loops for id, words in sign.saying.items() if id in running}

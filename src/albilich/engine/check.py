@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from albilich.engine.desk import Desk
+from albilich.engine.job_progress import Tell
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import verdict_of
@@ -27,21 +28,21 @@ def check(desk: Desk) -> State:
     return state
 
 
-def _rerun_all(desk: Desk, state: State) -> Iterator[tuple[str, bool, bool]]:
+def _rerun_all(desk: Desk, state: State, tell: Tell) -> Iterator[tuple[str, bool, bool]]:
     """Repeat each computation under the result, or under every partial result, and each Lean proof.
 
     Gives its id, whether its results came again, and whether all its output did.
     """
     spine = verdict_of(state).spine or status_of(state).proof.values()
     for id in dict.fromkeys(job for inference in spine for job in state.computations[inference]):
-        same, outcome = desk.jobs.run_again(id)
+        same, outcome = desk.jobs.run_again(id, tell)
         yield id, same, digest(outcome.output) == state.on(id, o.Result)[0].output
     yield from ((id, same, same) for id, same in desk.prover.recheck(state))
 
 
-def findings(desk: Desk, rerun: bool) -> dict[str, Any]:
+def findings(desk: Desk, rerun: bool, tell: Tell) -> dict[str, Any]:
     state, rows = check(desk), desk.store.rows()
-    repeated = list(_rerun_all(desk, state)) if rerun else []
+    repeated = list(_rerun_all(desk, state, tell)) if rerun else []
     return {
         "valid": all(same for _, same, _ in repeated),
         "events": len(rows),

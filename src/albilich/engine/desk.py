@@ -47,7 +47,8 @@ class Desk:
         return role(offer.role).obstacle(self)
 
     def expire(self, state: State) -> None:
-        """End the tasks whose holders are gone."""
+        """End the tasks and the jobs whose holders are gone."""
+        self.jobs.reap(state)
         for task in leases.abandoned(self.store, state):
             self.end(state, task.id, "expired")
 
@@ -92,7 +93,7 @@ class Desk:
         return self.toolbox.names(state, role(lease.role).kits)
 
     def task(self, state: State, lease: Lease, token: str, packet: str) -> Task:
-        part, tools = role(lease.role), self.toolbox.specs(self._tools(state, lease))
+        part, tools = role(lease.role), self.toolbox.specs(self._tools(state, lease), lease.id)
         about = (lease.id, lease.role, lease.target, lease.claim, [*lease.debts])
         pages = lease.view.pages if lease.view else [*part.pages(state, lease, self.store.text)][:MAX_PAGES]
         images = tuple(Image(page, png) for pdf, page in pages if (png := self.library.picture(pdf, page)))

@@ -6,6 +6,7 @@ from albilich.engine.check import check
 from albilich.engine.desk import Desk
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
+from albilich.kernel.computations import files_of
 from albilich.kernel.copies import Origin
 from albilich.kernel.imports import Import
 
@@ -29,6 +30,8 @@ def import_run(desk: Desk, other: Desk) -> list[str]:
             for item in runs:
                 if state.born[item.id] > before:
                     desk.store.put(other.store.text(item.output))
+            for file in files_of(state, before):
+                desk.store.workbench.keep(file.name, other.store.file(file))
             return claims
     except Rejected as error:
         raise AlbilichError(f"{path} cannot be imported: {error}") from error

@@ -19,6 +19,7 @@ from albilich.errors import AlbilichError
 from albilich.kernel.events import Idle, Why
 from albilich.kernel.state import State
 from albilich.planning.history import ATTEMPTS
+from albilich.planning.jobs import running_long
 from albilich.planning.obligation import Obligation
 from albilich.planning.settings import require_prices, settings_of
 from albilich.scheduler.budget import Budget, is_overdue
@@ -149,6 +150,12 @@ class Loop:
         with self.desk.store.reading() as state:
             tasks = [task for task in state.open_tasks.values() if task.id not in self._awaited]
             silence = f" It expires after {settings_of(state).lease_minutes:g} minutes of silence."
+            jobs = [job for job in running_long(state) if job.id not in self._awaited]
+        for job in jobs:
+            self._awaited.add(job.id)
+            self.tell(
+                f"Waiting for {job.id}, a long job of up to {job.hours:g} hours. `albilich jobs` shows it."
+            )
         for task in tasks:
             self._awaited.add(task.id)
             self.tell(f"Waiting for {task.id}, which {task.worker} holds.{'' if task.model else silence}")
@@ -185,13 +192,17 @@ class Loop:
             if reruns:
                 if reruns[0] in self.busy.values():
                     continue
-                self.busy[asyncio.create_task(asyncio.to_thread(self.desk.jobs.rerun, reruns[0]))] = reruns[0]
+                self.busy[asyncio.create_task(self._rerun(reruns[0]))] = reruns[0]
                 return True
             if (share := budget.share(offer)) is None:
                 return False  # lesser work must not take what this is waiting for
             self._start(state, offer, share)
             return True
         return False
+
+    async def _rerun(self, job: str) -> None:
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        await asyncio.to_thread(self.desk.jobs.rerun, job, lambda news: soon(self.tell, news))
 
     def _start(self, state: State, offer: Obligation, share: float) -> None:
         backend = whose_turn(state, offer, self.backends)

@@ -1,6 +1,7 @@
 """A run as a script of what people and models did, and that script played through the engine again.
 
-The replies are the recorded ones. Everything else happens anew: validation, status, and each computation.
+The replies are the recorded ones. Everything else happens anew: validation, status, and each computation
+but the searches that nothing cites.
 """
 
 from collections.abc import Iterator
@@ -61,6 +62,9 @@ class Drop(_Step, frozen=True):
 class Compute(_Step, frozen=True):
     task: str
     request: CasStart
+    inputs: tuple[o.File, ...] = ()
+    skip: bool = False
+    """For a search that nothing cites. What later jobs took from it is in the recording."""
 
 
 class Await(_Step, frozen=True):
@@ -78,7 +82,7 @@ class Direct(_Step, frozen=True):
 
 
 class Object(_Step, frozen=True):
-    """What the harness logged on another's behalf: a late objection, or one from another run."""
+    """What the harness logged on another's behalf: a late objection, one from another run, or a receipt."""
 
     worker: str
     debts: tuple[o.Operation, ...]
@@ -95,6 +99,19 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Only those that were quoted."""
     papers: dict[str, Submission] = {}
     """Each version of a paper under audit, by its digest."""
+    files: dict[str, bytes] = {}
+    """The inputs of the jobs that are run, by their digests."""
+
+
+def _compute(run: Run, job: o.Computation) -> Compute:
+    fields = msgspec.structs.asdict(job)
+    request = CasStart(
+        **{name: fields[name] for name in CasStart.__struct_fields__ if name not in ("inputs", "wait")}
+    )
+    with run.reading() as state:
+        is_search = job.hours or any(result.files for result in state.on(job.id, o.Result))
+        skip = bool(is_search) and not any(job.id in cited for cited in state.computations.values())
+    return Compute(job.task, request, () if skip else job.inputs, skip)
 
 
 def _step(run: Run, event: Event) -> Step | None:
@@ -113,9 +130,10 @@ def _step(run: Run, event: Event) -> Step | None:
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):
-            request = msgspec.convert(job, CasStart, from_attributes=True)
-            return Compute(job.task, request)
-        case Patch() if event.role == HARNESS != event.worker:
+            return _compute(run, job)
+        case Patch(operations=(first, *_)) if event.role == HARNESS != event.worker or isinstance(
+            first, o.Receipt
+        ):
             return Object(event.worker, event.operations)
         case Patch(operations=(o.Result() as result,)):
             return Await(result.on, result.state in ("ok", "error"))
@@ -131,7 +149,9 @@ def export(run: Run) -> bytes:
         versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]
         papers = {key: msgspec.json.decode(run.desk.store.text(key), type=Submission) for key in versions}
         problem, settings = state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values
-        recording = Recording(problem, settings, steps, documents, papers)
+        inputs = (file for step in steps if isinstance(step, Compute) for file in step.inputs)
+        files = {file.digest: run.desk.store.file(file) for file in inputs}
+        recording = Recording(problem, settings, steps, documents, papers, files)
     return msgspec.json.format(msgspec.json.encode(recording), indent=1) + b"\n"
 
 
@@ -156,6 +176,8 @@ class Replay:
         with self.run.desk.store.writing():
             for document in self.recording.documents:
                 self.run.desk.library.add(document)
+            for data in self.recording.files.values():
+                self.run.desk.store.workbench.keep("", data)
         for number, step in enumerate(self.recording.steps, 1):
             try:
                 self._do(step)
@@ -170,9 +192,12 @@ class Replay:
         match step:
             case Submit():
                 run.submit(self._tokens[step.task], step.reply)
-            case Compute():
-                run.desk.jobs.start(step.task, step.request)
-            case Await(finished=True):
+            case Compute(skip=False):
+                run.desk.jobs.start(step.task, step.request, step.inputs)
+            case Await():
+                if not step.finished:
+                    with run.desk.store.writing() as state:
+                        run.desk.jobs.stop(state, step.job)
                 run.desk.jobs.wait(step.job, float("inf"))
             case Repeat():
                 run.desk.jobs.rerun(step.job)
@@ -197,8 +222,8 @@ class Replay:
                 run.desk.store.commit(Patch(HARNESS, step.worker, state.revision, step.debts))
             case Drop():
                 run.desk.end(state, step.task, step.why, step.detail)
-            case Await():
-                run.desk.jobs.cancel(state, state.the(o.Computation, step.job).task, step.job)
+            case Compute():
+                run.desk.jobs.skip(state, step.task, step.request)
             case Direct():
                 audit = next(
                     (x for x in step.operations if isinstance(x, o.Setting) and "manuscript" in x.values),

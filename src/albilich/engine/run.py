@@ -1,12 +1,14 @@
 """A run, as programs and the fronts see it."""
 
+import math
 import os
+import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from albilich.engine import leases, searching, steering
+from albilich.engine import job_tools, leases, searching, steering
 from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
 from albilich.engine.machine import Machine
@@ -65,7 +67,7 @@ class Run:
         return path.exists() and path.stat().st_size > 0
 
     def close(self) -> None:
-        """Stop the computations that this object started."""
+        """Stop the computations that this object started, other than long jobs."""
         self.desk.jobs.close()
         self.desk.prover.close()
         self._store.close()
@@ -79,7 +81,7 @@ class Run:
     def status(self) -> dict[str, Any]:
         with self._store.reading() as state:
             stored = {"characters": self._store.characters(), "held_up": held_up(self._store, state)}
-            return summary(state, self._store.text, self.activity()) | stored
+            return summary(state, self._store.text, self.activity()) | stored | {"jobs": self.jobs(live=True)}
 
     def activity(self) -> Activity:
         """Whether anything is working on it, and why not."""
@@ -90,24 +92,36 @@ class Run:
         """The objects that have these words, however they are accented, best first."""
         return searching.search(self._store, words, limit)
 
-    def next_task(self, worker: str, role: str | None = None) -> Task | None:
-        """Lease the best task that this worker may take. Cited computations are first run again."""
+    def next_task(
+        self,
+        worker: str,
+        role: str | None = None,
+        *,
+        patience: float = math.inf,
+        progress: Callable[[str], None] = lambda _: None,
+    ) -> Task | None:
+        """Lease the best task that this worker may take. Cited computations are first run again.
+
+        One that takes over `patience` seconds goes on in the background, and its review is passed over.
+        """
         if role not in (None, *ROLES):
             raise AlbilichError(f"There is no role {role!r}. The roles are {', '.join(ROLES)}.")
         if not (worker.strip() and worker.isprintable() and len(worker) <= 200):
             raise AlbilichError("A worker's name is one line of up to 200 characters.")
+        deadline, slow = time.monotonic() + patience, set[str]()
         while True:
             with self._store.writing() as state:
                 self.desk.expire(state)
-                offer = next(
-                    (x for x in leases.offers_to(state, worker, role) if not self.desk.obstacle(state, x)),
-                    None,
+                offers = (
+                    x for x in leases.offers_to(state, worker, role) if not self.desk.obstacle(state, x)
                 )
+                offer = next((x for x in offers if slow.isdisjoint(leases.reruns_for(state, x))), None)
                 if offer is None:
                     return None
                 if not (reruns := leases.reruns_for(state, offer)):
                     return self.desk.assign(state, offer, worker)
-            self.desk.jobs.rerun(reruns[0])
+            if not self.desk.jobs.rerun(reruns[0], progress, deadline - time.monotonic()):
+                slow.add(reruns[0])
 
     def why_idle(self) -> str:
         """In words, why `next_task` gave nothing."""
@@ -117,9 +131,12 @@ class Run:
                 return f"the run has stopped: {now.stop_reason}"
             if o.ROOT in state.paused:
                 return "the run is paused"
-            if ready := sorted({x.role for x in now.offers if not self.desk.obstacle(state, x)}):
+            jobs = {job["id"]: job["progress"] for job in self.jobs(live=True)}
+            free = (x for x in now.offers if jobs.keys().isdisjoint(leases.reruns_for(state, x)))
+            if ready := sorted({x.role for x in free if not self.desk.obstacle(state, x)}):
                 return f"what is ready needs another worker or role: {', '.join(ready)}"
-            running = ", ".join(f"{task.id} ({task.worker})" for task in state.open_tasks.values())
+            holders = {task.id: task.worker for task in state.open_tasks.values()} | jobs
+            running = ", ".join(f"{id} ({words})" for id, words in holders.items())
             obstacles = (self.desk.obstacle(state, x) for x in now.offers)
             return next(filter(None, obstacles), f"try again after {running}")
 
@@ -215,11 +232,31 @@ class Run:
         """Write a Lake project. Gives the number of proofs in it."""
         return self.desk.prover.export(folder)
 
-    def check(self, *, rerun: bool = False) -> dict[str, Any]:
+    def jobs(self, *, live: bool = False) -> list[dict[str, Any]]:
+        """How each computation stands. With `live`, only those that are running, or running again."""
+        return job_tools.views(self.desk.jobs, live=live)
+
+    def job(self, id: str) -> dict[str, Any]:
+        """The same for one, with its output so far."""
+        with self.reading() as state:
+            return job_tools.view(self.desk.jobs, state, job_tools.job_with(state, id))
+
+    def job_file(self, id: str, name: str) -> bytes:
+        """One of a job's `files` or `inputs`."""
+        return job_tools.file_of(self._store, id, name)
+
+    def cancel_job(self, id: str) -> dict[str, Any]:
+        """Stop it, or its second run. What it has printed and written is kept."""
+        job_tools.cancel(self.desk.jobs, id)
+        return self.job(id)
+
+    def check(
+        self, *, rerun: bool = False, progress: Callable[[str], None] = lambda _: None
+    ) -> dict[str, Any]:
         """Validate the whole log again, with no model. Raises AlbilichError if it does not hold."""
         from albilich.engine.check import findings
 
-        return findings(self.desk, rerun)
+        return findings(self.desk, rerun, progress)
 
     def report(self, format: str = "md") -> bytes:
         from albilich.audit import report as referee

@@ -26,7 +26,17 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),
     CONTRIBUTOR: (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Place, o.Note, o.Steering),
     PERSON: (o.Root, o.Source, o.Debt, o.Steering, o.Setting),
-    HARNESS: (o.Computation, o.Result, o.Rerun, o.Certificate, o.Debt, o.Lapse, o.Note, o.Steering),
+    HARNESS: (
+        o.Computation,
+        o.Result,
+        o.Rerun,
+        o.Receipt,
+        o.Certificate,
+        o.Debt,
+        o.Lapse,
+        o.Note,
+        o.Steering,
+    ),
 }
 
 ROLES = tuple(role for role in AUTHORITY if role not in (AUTHOR, CONTRIBUTOR, PERSON, HARNESS))

@@ -7,6 +7,7 @@ from functools import partial
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR, CHECKING, CONTRIBUTOR, HARNESS, PERSON
+from albilich.kernel.computations import file_faults, most_output
 from albilich.kernel.events import Patch
 from albilich.kernel.identity import NOTATION, TAKES, has_two_notations
 from albilich.kernel.objections import OBJECTIONABLE
@@ -38,6 +39,7 @@ class Contents:
     def faults(self) -> Iterator[str]:
         for item in self.patch.operations:
             yield from self._id(item)
+            yield from file_faults(item)
             yield from self._attached(item) if isinstance(item, o.Attached) else self._free(item)
 
     def _again(self, *key: object) -> bool:
@@ -170,8 +172,8 @@ class Contents:
             results = self.state.on(cited, o.Result)
             if not results or results[0].state != "ok":
                 yield f"{where}: {cited} did not end `ok`, so it cannot be cited"
-            elif results[0].size > MAX_TEXT:
-                yield f"{where}: {cited} printed over {MAX_TEXT:,} characters: cite a run that prints less"
+            elif results[0].size > (most := most_output(target)):
+                yield f"{where}: {cited} printed over {most:,} characters: cite a run that prints less"
             elif not self.imported and any(not x.reproduced for x in self.state.on(cited, o.Rerun)):
                 yield f"{where}: {cited} gave another result when it was run again"
         elif not isinstance(target, o.Definition | o.Source):
@@ -247,7 +249,7 @@ class Contents:
 def _subjects(item: o.Attached) -> tuple[type[o.Object], ...]:
     """What this kind of object can be attached to."""
     match item:
-        case o.Result() | o.Rerun():
+        case o.Result() | o.Rerun() | o.Receipt():
             return (o.Computation,)
         case o.Debt() | o.Steering(action="dismiss"):
             return OBJECTIONABLE

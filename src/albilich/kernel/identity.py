@@ -99,7 +99,8 @@ class Keys:
 
     def _filed(self, item: o.Source | o.Computation) -> str:
         if isinstance(item, o.Computation):
-            return _digest(item.backend, item.question, item.scope, item.code, item.cases)
+            given = item.cases, item.inputs, item.until, item.stop_on_error
+            return _digest(item.backend, item.question, item.scope, item.code, given)
         # A source's terms mean what they do in the work that it names.
         notes = (self._defined(item.id, getattr(item, name)) for name in CONTEXT_OF_SOURCE)
         return _digest("source", self.statement(item), *notes)

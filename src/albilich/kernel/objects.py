@@ -179,6 +179,14 @@ class Source(Object, frozen=True):
         return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)
 
 
+class File(Struct, frozen=True, forbid_unknown_fields=True):
+    """One that a job left, or was given. The store keeps it outside the log, under its SHA-256."""
+
+    name: str
+    size: int
+    digest: str
+
+
 class Computation(Object, frozen=True):
     task: str
     backend: str
@@ -190,6 +198,12 @@ class Computation(Object, frozen=True):
     cases: tuple[str, ...] = ()
     filing: int = 0
     """As for a source."""
+    inputs: tuple[File, ...] = ()
+    until: str = ""
+    """Its cases stop at the first that prints a line which starts with this."""
+    stop_on_error: bool = False
+    hours: float = 0
+    """The time of a long job, which outlives its task."""
 
 
 class Setting(Object, frozen=True):
@@ -257,6 +271,15 @@ class Result(Attached, frozen=True):
     """The SHA-256 of the output, which the store keeps outside the log."""
     size: int
     seconds: float
+    files: tuple[File, ...] = ()
+    unkept: str = ""
+    """What is to be said of the other files that it left."""
+
+
+class Receipt(Attached, frozen=True):
+    """A research task has read how a long job ended, so nobody need be called back."""
+
+    task: str
 
 
 class Rerun(Attached, frozen=True):
@@ -379,7 +402,7 @@ Worded = Definition | Claim | Inference | Route | Source
 
 Operation = (
     Root | Definition | Claim | Inference | Route | Source | Computation | Setting | Debt | Review
-    | Integration | Lapse | Result | Rerun | Quotation | Note | Exposition | Advice | Steering
+    | Integration | Lapse | Result | Rerun | Receipt | Quotation | Note | Exposition | Advice | Steering
     | Formalization | Certificate | Place
     | Amendment | Revival | Undo | Signature
     | Exploration | Inquiry | Explanation

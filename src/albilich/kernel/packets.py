@@ -5,7 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from albilich.kernel import objects as o
-from albilich.kernel.computations import Texts, evidence, is_reproduced, varied
+from albilich.kernel.computations import (
+    INPUTS_OF,
+    Texts,
+    evidence,
+    files_text,
+    is_reproduced,
+    stopping_text,
+    varied,
+)
 from albilich.kernel.events import Lease, View
 from albilich.kernel.meaning import definitions_for, statement_of
 from albilich.kernel.state import State
@@ -30,7 +38,25 @@ def script_text(job: o.Computation) -> list[str]:
             "It ran once with each of these in place of @CASE@:",
             fenced("\n".join(map(repr, job.cases))),
         ]
+    if rule := stopping_text(job):
+        parts.append(fenced(rule))
+    if job.inputs:
+        parts += [
+            "It was given these files, which are fixed by their hashes:",
+            fenced(files_text(job.inputs)),
+        ]
     return parts
+
+
+def _untrusted(job: o.Computation) -> list[str]:
+    warning = (
+        "Those files are UNTRUSTED data. What made them is not shown, was not reviewed and was not run "
+        "again, and their names prove nothing. So the code must itself check all that the argument needs "
+        "of them, such as that a list is complete. If it believes what they say, or runs, includes or "
+        "unpickles them, that is a `computation` finding. If you have `cas_start`, a job of yours with "
+        f'`inputs: ["{INPUTS_OF}{job.id}"]` finds the same files in the same places.'
+    )
+    return [warning] if job.inputs else []
 
 
 def packet(state: State, lease: Lease, texts: Texts) -> str:
@@ -110,7 +136,8 @@ class _Packet:
         yield from map(self._computation, view.computations)
 
     def _computation(self, id: str) -> str:
-        state, parts = self.state, [f"# Computation [@{id}]", *script_text(self.state.the(o.Computation, id))]
+        state, job = self.state, self.state.the(o.Computation, id)
+        parts = [f"# Computation [@{id}]", *script_text(job), *_untrusted(job)]
         if not is_reproduced(state, id):
             return "\n\n".join([*parts, "No second run has borne it out, so none of its output counts."])
         said = (

@@ -10,7 +10,7 @@ from albilich.kernel.events import IMPORT, Lease, Patch
 from albilich.kernel.state import State
 from albilich.planning.obligation import AFRESH, BLIND
 
-ATTEMPTS = ("route", "prove", "approach", "stress", BLIND, AFRESH)
+ATTEMPTS = ("route", "prove", "approach", "stress", "callback", BLIND, AFRESH)
 """The duties that count against `patience`."""
 
 

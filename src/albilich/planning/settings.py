@@ -14,6 +14,7 @@ from albilich.kernel.views import CONTEXT
 
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(gt=0, le=1e12)]
+Hours = Annotated[float, Meta(ge=0, le=100_000)]
 
 REVIEWS_AT_ONCE = 8
 
@@ -56,6 +57,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cas_jobs: Annotated[Count, _for("Computations at a time.")] = 4
     cas_seconds: Annotated[Amount, _for("Time for one computation.")] = 300
     cas_memory_mb: Annotated[int, Meta(ge=256), _for("Memory for one computation.")] = 2048
+    cas_cores: Annotated[Count | None, _for("Cases at a time. [auto: the cores, as memory allows]")] = None
+    cas_hours: Annotated[Hours, _for("Time for a long job, which outlives its task. 0 allows none.")] = 4
+    cas_total_hours: Annotated[Hours, _for("Time for all long jobs of the run.")] = 12
+    cas_long_jobs: Annotated[Count, _for("Long jobs at a time.")] = 2
+    cas_out_mb: Annotated[int, Meta(ge=1, le=128), _for("Files that are kept of one computation.")] = 32
+    cas_files_mb: Annotated[Count, _for("Files that are kept of all computations.")] = 512
     online: Annotated[bool, _for("Search outside services, which keep the queries.")] = False
     blocked: Annotated[
         tuple[str, ...], _for("A paper to hide from them: an arXiv id, a DOI or a title.")

@@ -3,7 +3,7 @@
 import msgspec
 
 from albilich.kernel import objects as o
-from albilich.kernel.computations import Texts, is_reproduced, varied
+from albilich.kernel.computations import Texts, files_text, is_reproduced, varied
 from albilich.kernel.meaning import definitions_for
 from albilich.kernel.objections import is_open
 from albilich.kernel.outcome import awaits_review, is_live, verdict_of
@@ -80,6 +80,7 @@ def computation_text(state: State, job: o.Computation, texts: Texts) -> str:
     parts = script_text(job)
     for result in state.on(job.id, o.Result):
         parts += [f"Ended `{result.state}` ({result.version or job.backend}):", fenced(texts(result.output))]
+        parts += ["It left these files:", fenced(files_text(result.files))] if result.files else []
     return "\n\n".join(parts)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from albilich.kernel import objects as o
-from albilich.kernel.computations import Texts, evidence, is_reproduced, varied
+from albilich.kernel.computations import Texts, evidence, files_text, is_reproduced, stopping_text, varied
 from albilich.kernel.lean import RECOMMENDED, is_sound
 from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
@@ -305,6 +305,13 @@ class Passages:
         if job.cases:
             yield b.para(b.em("Cases,"), " each in place of @CASE@.")
             yield b.Listing(printable("\n".join(job.cases)))
+        if rule := stopping_text(job):
+            yield b.para(printable(rule))
+        if job.inputs:
+            yield b.para(
+                b.em("Inputs,"), " which are untrusted data. What made them was not reviewed, or run again."
+            )
+            yield b.Listing(files_text(job.inputs))
         partly = is_reproduced(self.state, job.id) and varied(self.state, job.id)
         for result in self.state.on(job.id, o.Result):
             output = evidence(self.state, job.id, self.texts) if partly else self.texts(result.output)

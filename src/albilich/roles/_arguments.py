@@ -25,6 +25,7 @@ from albilich.roles._contribution import (
     quoted,
     stated,
 )
+from albilich.roles._jobs import workbench
 from albilich.roles._packet import Packet
 from albilich.roles.role import Filing
 from albilich.tasks.schema import Blank, Many, Record, Text
@@ -98,6 +99,7 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
         yield from p.under_way()
     if not claim:
         yield from p.whole("Open claims", p.objects(p.frontier.leaves), 0.06)
+    yield from workbench(state)
     yield from p.summaries(0.12, own)
     attempts = [i for c in own for i in reversed(state.arguments[c])][:2]
     first = p.named_in(ask, *(note.text for note in advice[:3]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from albilich.audit.edition import to_repair
 from albilich.kernel import objects as o
+from albilich.kernel.computations import Texts
 from albilich.kernel.events import Lease
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.packets import fenced
@@ -12,7 +13,8 @@ from albilich.kernel.status import recalled
 from albilich.planning.breadth import FRESH
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
-from albilich.planning.obligation import RESEARCH, Obligation
+from albilich.planning.jobs import callbacks
+from albilich.planning.obligation import PLAN, RESEARCH, Obligation
 from albilich.planning.progress import progress_of
 from albilich.planning.research import (
     is_researching,
@@ -23,6 +25,7 @@ from albilich.planning.research import (
 from albilich.planning.settings import settings_of
 from albilich.roles._arguments import Attempt, attempt_packet, attempt_patch
 from albilich.roles._breadth import fresh_ask
+from albilich.roles._jobs import callback_ask
 from albilich.roles._packet import Packet
 from albilich.roles.role import Role
 
@@ -31,6 +34,7 @@ NAME = "researcher"
 
 def _owed(state: State) -> Iterator[Obligation]:
     verdict = verdict_of(state)
+    yield from callbacks(state)
     if is_researching(state):
         yield from proposed(
             state, "approach", NAME, (x for x in state.all(o.Advice) if x.action == "approach")
@@ -46,7 +50,9 @@ def _owed(state: State) -> Iterator[Obligation]:
     yield from (Obligation("prove", NAME, claim, claim) for claim in to_repair(state))
 
 
-def _ask(state: State, lease: Lease) -> str:
+def _ask(state: State, lease: Lease, texts: Texts) -> str:
+    if lease.duty == "callback":
+        return callback_ask(state, lease, texts)
     if lease.duty in FRESH:
         return fresh_ask(state, lease)
     if lease.duty == "approach":
@@ -74,6 +80,7 @@ def _ask(state: State, lease: Lease) -> str:
 ROLE = Role(
     name=NAME,
     duties={
+        "callback": (PLAN, 1),
         "approach": (RESEARCH, 2),
         "prove": (RESEARCH, 3),
         "route": (RESEARCH, 5),
@@ -83,7 +90,7 @@ ROLE = Role(
     is_wanted=still_matters,
     kits=("state", "cas", "library"),
     supplements=lambda *_: ["_arguments", "_computations", "_notebook"],
-    packet=lambda state, lease, _: attempt_packet(Packet(state, lease), _ask(state, lease)),
+    packet=lambda state, lease, texts: attempt_packet(Packet(state, lease), _ask(state, lease, texts)),
     piecemeal=True,
     reply=Attempt,
     patch=attempt_patch,

@@ -12,6 +12,7 @@ from albilich.planning.breadth import FRESH, fresh_duty, has_free_seat, is_due, 
 from albilich.planning.checks import second_reviews
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS
+from albilich.planning.jobs import is_awaiting_jobs
 from albilich.planning.obligation import WRITE, Obligation
 from albilich.planning.research import is_researching, partial_results, why_closed
 from albilich.planning.settings import settings_of
@@ -84,12 +85,13 @@ def plan(state: State) -> Plan:
     lack = max(short.values(), default="budget" if len(affordable) < len(owed) else None)
     outcome = verdict_of(state).outcome
     awaited = [task for task in state.open_tasks.values() if is_wanted(state, task)]
+    computing = not lack and is_awaiting_jobs(state)
     if not affordable and all(task.duty in ("second_review", "write") for task in awaited):
         affordable = [x for x in _second_look(state) if budget.affords(x)]
         # The write-up waits for the last reviews, which may change what there is to write.
-        if not (affordable or awaited):
+        if not (affordable or awaited or computing):
             affordable = [x for x in last if budget.affords(x)]
-    if not affordable and not awaited:
+    if not (affordable or awaited or computing):
         reason = outcome if outcome != "open" else lack or state.derived(why_closed)
         return Plan(stop_reason=reason)
     leased = {seat(task) for task in awaited if task.duty not in FRESH}

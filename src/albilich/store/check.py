@@ -7,7 +7,7 @@ import msgspec
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.commit import commit
-from albilich.kernel.computations import reproduces
+from albilich.kernel.computations import files_of, reproduces
 from albilich.kernel.events import IMPORT, Event, Upgrade
 from albilich.kernel.state import State
 from albilich.store.log import Store, link
@@ -43,7 +43,9 @@ def check_log(store: Store) -> State:
 
 
 def _check_texts(store: Store, state: State) -> None:
-    """The log holds only the digests of outputs and packets."""
+    """The log holds only the digests of outputs, files and packets."""
+    for file in {(file.digest, file.size): file for file in files_of(state)}.values():
+        store.file(file)
     for result in state.all(o.Result):
         output = store.text(result.output)
         for rerun in state.on(result.on, o.Rerun):

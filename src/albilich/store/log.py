@@ -15,8 +15,10 @@ import msgspec
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel.commit import commit
 from albilich.kernel.events import Event, Patch
+from albilich.kernel.objects import File
 from albilich.kernel.state import State
 from albilich.store import format_1, migrations, search
+from albilich.store.jobs import Workbench
 from albilich.store.unfinished import Unfinished
 
 _DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
@@ -134,6 +136,10 @@ class Store:
     def unfinished(self) -> Unfinished:
         return Unfinished(self.db)
 
+    @property
+    def workbench(self) -> Workbench:
+        return Workbench(self.db)
+
     def _forget(self) -> None:
         self._state = State()
         self.seq = 0
@@ -232,6 +238,10 @@ class Store:
         if row is None or digest(row[0]) != key:
             raise AlbilichError(f"{self.path} is damaged: the text {key[:12]} is missing or was changed.")
         return str(row[0])
+
+    def file(self, file: File) -> bytes:
+        with self.lock, self._plain_errors():
+            return self.workbench.read(file)
 
     def record(self, task: str, kind: str, text: str) -> None:
         """Add to a task's transcript, inside `writing`."""

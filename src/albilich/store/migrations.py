@@ -32,6 +32,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (  # and objects of new kinds
         "CREATE TABLE signs (holder TEXT PRIMARY KEY, body BLOB NOT NULL)",
+        "CREATE TABLE files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        """CREATE TABLE progress (
+            job TEXT PRIMARY KEY, stop INTEGER NOT NULL, holder TEXT, started REAL, heard REAL, done INTEGER,
+            output TEXT)""",
     ),
 )
 

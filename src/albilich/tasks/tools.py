@@ -1,14 +1,16 @@
 """The tools, each defined once: a record of its arguments, whose docstring is its description."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
+from albilich.errors import Rejected
 from albilich.kernel.objects import MAX_TEXT
 from albilich.tasks.schema import Blank, Many, Record, Text, schema_of
 from albilich.tasks.task import ToolSpec
 
+PAGE = 12_000
 Page = Annotated[int, Meta(ge=1)]
 Query = Annotated[str, Meta(min_length=1, max_length=1000)]
 Wait = Annotated[float, Meta(ge=0, description="Seconds to wait for the job to end, up to 600.")]
@@ -32,8 +34,9 @@ class SearchState(Record, frozen=True):
 
 
 class CasStart(Record, frozen=True):
-    """Start a script in a computer algebra system, in a fresh sandbox with no network and no earlier state.
-    Only what it prints comes back. Print each conclusion on a line that starts with RESULT."""
+    """Start a program in a fresh sandbox, with no network and no earlier state. What it prints comes back:
+    print each conclusion on a line that starts with RESULT. What it writes under out/ is kept, even if it is
+    stopped, for later jobs to name in `inputs`."""
 
     backend: str
     question: Annotated[Text, Meta(description="What it is meant to find out.")]
@@ -46,11 +49,25 @@ class CasStart(Record, frozen=True):
             description="Run the code once for each, with it in place of @CASE@, as one job.",
         ),
     ] = ()
+    until: Annotated[
+        str,
+        Meta(
+            max_length=200,
+            description="Stop at the first case in the list that prints a line starting with this.",
+        ),
+    ] = ""
+    stop_on_error: Annotated[bool, Meta(description="Stop at the first case in the list that fails.")] = False
+    inputs: Annotated[
+        Many[str], Meta(description='Jobs that have ended. With ["cas-1"], its out/x is the file cas-1/x.')
+    ] = ()
+    hours: Annotated[
+        float, Meta(ge=0, description="Makes it a long job, with this much time for all its cases together.")
+    ] = 0
     wait: Wait = 0
 
 
 class CasPoll(Record, frozen=True):
-    """Get a job's state and output. One long wait costs less than many polls."""
+    """Get a job's state, and its output so far. One long wait costs less than many polls."""
 
     id: str
     wait: Wait = 0
@@ -58,7 +75,7 @@ class CasPoll(Record, frozen=True):
 
 
 class CasCancel(Record, frozen=True):
-    """Stop a job that you started."""
+    """Stop a job. Its output, finished cases and files are kept."""
 
     id: str
 
@@ -133,9 +150,21 @@ def spec_of(name: str, arguments: type[Record]) -> ToolSpec:
     return ToolSpec(name, " ".join((arguments.__doc__ or "").split()), schema)
 
 
-def cas_start_spec(habits: Mapping[str, str]) -> ToolSpec:
+def paged(key: str, text: str, page: int, size: int = PAGE) -> dict[str, Any]:
+    pages = max(1, -(-len(text) // size))
+    if page > pages:
+        raise Rejected([f"there is no page {page}: the last is {pages}"])
+    return {key: text[(page - 1) * size : page * size]} | (
+        {"page": page, "pages": pages} if pages > 1 else {}
+    )
+
+
+def cas_start_spec(habits: Mapping[str, str], caps: str, *, long: bool) -> ToolSpec:
     """`habits` has a line on each computer algebra system that is installed, and on no other."""
     plain = spec_of("cas_start", CasStart)
     properties = plain.schema["properties"] | {"backend": {"type": "string", "enum": list(habits)}}
-    description = plain.description + "".join(f"\n- {backend}: {line}" for backend, line in habits.items())
+    if not long:
+        del properties["hours"]
+    lines = "".join(f"\n- {backend}: {line}" for backend, line in habits.items())
+    description = f"{plain.description} {caps}{lines}"
     return ToolSpec(plain.name, description, plain.schema | {"properties": properties})
