@@ -1,7 +1,7 @@
 """The outline of a referee's report on an audited paper."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
 
@@ -41,12 +41,29 @@ def _at(file: str, line: int) -> b.Line:
     return (", ", b.Code(where(file, line))) if file else ()
 
 
-def _mark(verdict: str) -> b.Mark:
+def verdict_mark(verdict: str) -> b.Mark:
     return b.Mark(_TONES.get(verdict, "bad"), verdict)
 
 
 def _place(finding: Finding) -> tuple[str, int, str]:
     return finding.file, finding.line, finding.where
+
+
+def as_printed(text: str, items: Mapping[str, Item]) -> str:
+    """The paper's words, with the numbers of its results for their labels."""
+
+    def pointer(match: re.Match[str]) -> str:
+        if match["shown"] is not None:
+            return str(match["shown"])
+        keys = [key.strip() for key in match["keys"].split(",")]
+        if match["command"].startswith("cite"):
+            return f"[{', '.join([*keys, *filter(None, [match['note']])])}]"
+        if not all(key in items for key in keys):
+            return match[0]
+        bare = match["command"] == "ref"
+        return ", ".join((bare and items[key].number) or items[key].name.partition(" (")[0] for key in keys)
+
+    return _POINTER.sub(pointer, text)
 
 
 class Referee:
@@ -60,30 +77,15 @@ class Referee:
     def _items(self) -> dict[str, Item]:
         return {item.key: item for item in paper_of(self.state, self.say.texts).manuscript.items}
 
-    def _as_printed(self, match: re.Match[str]) -> str:
-        if match["shown"] is not None:
-            return str(match["shown"])
-        keys = [key.strip() for key in match["keys"].split(",")]
-        if match["command"].startswith("cite"):
-            return f"[{', '.join([*keys, *filter(None, [match['note']])])}]"
-        if not all(key in self._items for key in keys):
-            return match[0]
-        bare = match["command"] == "ref"
-        return ", ".join(
-            (bare and x.number) or x.name.partition(" (")[0] for x in (self._items[key] for key in keys)
-        )
-
-    def _printed(self, text: str) -> str:
-        """The paper's words, with the numbers of its results for their labels."""
-        return _POINTER.sub(self._as_printed, text)
+    def printed(self, text: str) -> str:
+        return as_printed(text, self._items)
 
     def _line(self, text: str) -> b.Line:
-        return self.say.prose.line(self._printed(text))
+        return self.say.prose.line(self.printed(text))
 
     def _name(self, result: Assessment, within: str = "") -> b.Line:
-        """A claim's id is of use only as a link."""
         name, link = b.Styled("strong", self._line(within or result.name)), self.say.cite(result.claim)
-        return (name, " (", link, ")") if link else (name,)
+        return (b.Styled("strong", (link,)),) if link and not within else (name,)
 
     def _dependents(self, result: Assessment) -> b.Blocks:
         found = [x for key, x in self.results.items() if key in result.dependents]
@@ -98,7 +100,7 @@ class Referee:
             "bad" if standing.headline == FAULTS else "good" if standing.headline == CLEAN else "open"
         )
         lines = [
-            b.para(_mark(verdict), f" ({standing.verdicts[verdict]}): {meaning}")
+            b.para(verdict_mark(verdict), f" ({standing.verdicts[verdict]}): {meaning}")
             for verdict, meaning in MEANING.items()
             if verdict in standing.verdicts
         ]
@@ -117,7 +119,7 @@ class Referee:
         quoted = finding.where and any(o.wording(finding.where) in o.wording(text) for text in texts)
         blocks: b.Blocks = (lead, b.Listing(finding.where)) if quoted else (lead,)
         for each in same:
-            text = self._printed(each.text.removeprefix(f"{each.where}: ") if quoted else each.text)
+            text = self.printed(each.text.removeprefix(f"{each.where}: ") if quoted else each.text)
             blocks += say.led(text, b.em(f"Reviewer {say.author(each.id)}:")) if each.id else say.prose(text)
         return blocks
 
@@ -157,7 +159,8 @@ class Referee:
 
     def table(self) -> b.Blocks:
         rows = tuple(
-            (self._line(r.name), _at(r.file, r.line)[1:], (_mark(r.verdict),)) for r in self.results.values()
+            (self._line(r.name), _at(r.file, r.line)[1:], (verdict_mark(r.verdict),))
+            for r in self.results.values()
         )
         return (b.Table((("Result",), ("Place",), ("Verdict",)), rows),) if rows else ()
 
@@ -175,8 +178,8 @@ class Referee:
             lead = b.para(self.say.ref(source.id), " (", *standing, ")")
             yield (
                 lead,
-                *self.say.prose(self._printed(source.location)),
-                b.Quote(self.say.prose(self._printed(authors_words(source.statement)))),
+                *self.say.prose(self.printed(source.location)),
+                b.Quote(self.say.prose(self.printed(authors_words(source.statement)))),
             )
 
     def notes(self) -> Iterator[b.Blocks]:
@@ -198,7 +201,7 @@ class Referee:
         found = (
             x for x in self.state.all(o.Definition) if x.id in places or (old and x.id.startswith("context."))
         )
-        return (self.say.prose(self._printed(definition.text)) for definition in found)
+        return (self.say.prose(self.printed(definition.text)) for definition in found)
 
 
 def outline(timeline: Timeline, stop_reason: str | None) -> b.Outline:

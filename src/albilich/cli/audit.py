@@ -67,6 +67,24 @@ def _corrected(manuscript: "Manuscript", only: str | None, problem: Path | None,
     return layout
 
 
+def _submitted(layout: "Layout", path: Path, config: Config) -> Run:
+    from albilich.audit.submitting import audit_problem
+
+    if not Run.exists(path):
+        config.values.setdefault("parallel", PARALLEL)
+        config.values["reviews_only"] = True
+        start.create(audit_problem(layout.manuscript, layout.submission.problem), path, config).close()
+    run = Run.open(path, machine=config.machine())
+    run.audit(layout.submission)
+    return run
+
+
+def prepare(paper: Path, path: Path, config: Config) -> Run:
+    """The audit of a whole file, with no model started."""
+    manuscript, near = _read(str(paper), config)
+    return _submitted(_corrected(manuscript, None, None, near), path, config)
+
+
 def _print_preview(found: dict[str, Any]) -> None:
     for key, claim in found["claims"].items():
         needs = f" <- {', '.join(claim['premises'])}" if claim["premises"] else ""
@@ -122,7 +140,6 @@ def audit(
     with 0 if everything was checked and stands, and 8 if not.
     """
     from albilich.audit.preview import preview
-    from albilich.audit.submitting import audit_problem
     from albilich.cli import session
 
     config = Config(flags, Path(paper))
@@ -134,17 +151,12 @@ def audit(
         say_json(found) if as_json else _print_preview(found)
         return
     backends = None if outside else session.choose_backends(config)
-    if not Run.exists(path):
-        config.values.setdefault("parallel", PARALLEL)
-        config.values["reviews_only"] = True
-        start.create(audit_problem(manuscript, layout.submission.problem), path, config).close()
-    with Run.open(path, machine=config.machine()) as run:
-        run.audit(layout.submission)
+    with _submitted(layout, path, config) as run:
         start.reconfigure(run, config, repair=repair)
         start.add_references(run, refs)
         say(f"A whole audit is roughly {found['estimate']['tokens']:,} tokens.", err=True)
         if backends:
-            sys.exit(session.solve(run, backends, ui=ui, as_json=as_json))
+            sys.exit(session.solve(run, backends, config, ui=ui, as_json=as_json))
         if as_json:
             say_json(run.status() | {"run": str(path)})
         else:

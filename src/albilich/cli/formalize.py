@@ -67,7 +67,7 @@ def formalize(
         # No research is paid for here, even if the problem is open.
         names = [role_for(duty).name for duty in ("formalize", "review")]
         roles = {name: backends[name] for name in names}
-        code = session.solve(run, roles, ui=ui, as_json=as_json)
+        code = session.solve(run, roles, config, ui=ui, as_json=as_json)
         with run.reading() as state:
             statuses = [status_of(state).of(inference.claim) for inference in to_formalize(state)]
         formal = statuses.count("formally_verified")

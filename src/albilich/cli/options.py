@@ -125,6 +125,13 @@ class Config:
             elif value not in (None, ()):
                 values[name] = value
 
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "Config":
+        """Those that another process has settled. No file or variable is read."""
+        config = cls.__new__(cls)
+        config.values = values
+        return config
+
     @property
     def stored(self) -> dict[str, Any]:
         """Those that were set, of the settings that a run keeps."""

@@ -82,7 +82,7 @@ def solve(
         start.import_runs(run, imports)
         if formalize:
             run.formalize()
-        sys.exit(session.solve(run, backends, ui=ui, as_json=as_json))
+        sys.exit(session.solve(run, backends, config, ui=ui, as_json=as_json))
 
 
 @click.command()

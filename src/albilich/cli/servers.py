@@ -1,16 +1,14 @@
 """The command that serves the dashboard."""
 
 import threading
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
-from albilich.cli.options import (
-    open_run,
-    run_argument,
-)
+from albilich.cli.options import MACHINE, MODELS, STORED, Config, options
 from albilich.cli.output import say
+from albilich.planning.settings import parse_settings
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="On loopback. [any free one]"
@@ -18,13 +16,25 @@ port_option = click.option(
 
 
 @click.command()
-@run_argument
+@click.argument("path", metavar="[RUN|FOLDER]", type=click.Path(path_type=Path), default=".")
 @port_option
-def ui(path: Path, port: int) -> None:
-    """Watch and steer a run in the browser."""
+@click.option("--new-link", is_flag=True, help="Make the old link useless.")
+@options(*MODELS, *STORED, *MACHINE)
+def ui(path: Path, port: int, new_link: bool, **flags: Any) -> None:
+    """Watch, steer and start a run in the browser, or all those of a folder.
+
+    The page starts work only with a model that is set here. Budgets and the like are for new runs.
+    """
+    from albilich.cli.launch import Launcher, until_interrupted
     from albilich.web.server import Dashboard
 
-    with Dashboard(open_run(path), port) as dashboard, suppress(KeyboardInterrupt):
-        say(dashboard.url)
-        say("Ctrl-C stops serving.", err=True)
-        threading.Event().wait()
+    config = Config(flags, path / "albilich.toml" if path.is_dir() else path)
+    parse_settings(config.stored)
+    with until_interrupted(), Launcher(config) as launcher:
+        subject = path if path.is_dir() else launcher.open(path)
+        with Dashboard(subject, port, launcher, new_link=new_link) as dashboard:
+            say(dashboard.url)
+            if not dashboard.link.listener:
+                say("Another process serves this link now. This one takes over when it ends.", err=True)
+            say("Ctrl-C stops serving, and any work that the page has started.", err=True)
+            threading.Event().wait()

@@ -4,8 +4,8 @@ import asyncio
 import math
 import signal
 import sys
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,10 +28,10 @@ from albilich.kernel.events import Usage
 from albilich.planning.settings import Settings, require_prices, settings_of
 
 
-def _ask_for_model() -> str:
+def _ask_for_model(ask: bool) -> str:
     rows = [f"  {c.example:32} needs {c.needs}{' (found)' if c.ready else ''}" for c in choices()]
     listing = "\n".join(rows)
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (ask and sys.stdin.isatty() and sys.stderr.isatty()):
         raise AlbilichError(
             f"No model is set. Choose one with --model, ALBILICH_MODEL or albilich.toml:\n{listing}\n"
             "`albilich demo` needs none."
@@ -40,12 +40,14 @@ def _ask_for_model() -> str:
     return str(click.prompt("Model", err=True))
 
 
-def choose_backends(config: Config) -> dict[str, Backend]:
+def choose_backends(config: Config, *, ask: bool = True) -> dict[str, Backend]:
     values = config.values
     models, efforts = values.get("role_model", {}), values.get("role_effort", {})
     if unknown := (models.keys() | efforts.keys()) - set(ROLES):
         raise AlbilichError(f"There is no role {min(unknown)!r}. The roles are {', '.join(ROLES)}.")
-    default = values.get("model") or (_ask_for_model() if models.keys() != set(ROLES) else "")
+    if not values.get("model") and models.keys() != set(ROLES):
+        values["model"] = _ask_for_model(ask)
+    default = values.get("model", "")
     local = any(models.get(role, default).startswith(("compatible:", "ollama:")) for role in ROLES)
     if values.get("base_url") and not local:
         raise AlbilichError(
@@ -82,27 +84,32 @@ def _in_dollars(s: Settings, spent: Usage, backends: Iterable[Backend]) -> str:
     return (f"up to ${most:,.2f}{more} at list prices{besides}" if most < math.inf else "NO LIMIT") + hint
 
 
-def _announce(run: Run, backends: dict[str, Backend]) -> None:
-    with run.reading() as state:
-        s, spent = settings_of(state), state.spent
-        say(
-            f"Run:     {run.path}" + (f" (resumed after {len(state.tasks)} tasks)" if state.tasks else ""),
-            err=True,
-        )
+def payers(backends: dict[str, Backend]) -> Iterator[tuple[str, str]]:
     for name, account in dict.fromkeys((backend.name, backend.account) for backend in backends.values()):
         roles = [role for role, backend in backends.items() if backend.name == name]
         some = "" if len(roles) == len(backends) else f" for {', '.join(roles)}"
-        say(f"Model:   {name}{some}. Pays: {account}", err=True)
+        yield "Model", f"{name}{some}. Pays: {account}"
+
+
+def terms(run: Run, backends: dict[str, Backend]) -> list[tuple[str, str]]:
+    """What the user is told before any work is paid for. Raises if these models cannot work on this run."""
+    with run.reading() as state:
+        s, spent = settings_of(state), state.spent
+    require_prices(s.max_cost, unpriced(backends.values()))
+    if s.replay:
+        raise AlbilichError(f"{run.path} is a replay. Start a run of your own from its problem.")
     limits = {"tokens": s.max_tokens, "uncached tokens": s.max_uncached_tokens, "US dollars": s.max_cost}
     limits |= {"minutes": s.max_minutes, "tasks": s.max_tasks}
     budget = ", ".join(f"{limit:,} {unit}" for unit, limit in limits.items() if limit) or "NO LIMIT"
-    say(f"Budget:  {budget}" + (f" ({spending(spent)} spent)" if spent.tokens else ""), err=True)
-    if dollars := _in_dollars(s, spent, backends.values()):
-        say(f"Cost:    {dollars}", err=True)
-    say(f"CAS:     {run.computer_algebra() if s.cas else 'off'}", err=True)
     search = "ON: outside services receive and keep the queries" if s.online else "off (--online turns it on)"
-    say(f"Search:  {len(s.library)} document(s) in the library; outside search is {search}", err=True)
-    say_granted(run)
+    lines = [
+        *payers(backends),
+        ("Budget", budget + (f" ({spending(spent)} spent)" if spent.tokens else "")),
+        ("Cost", _in_dollars(s, spent, backends.values())),
+        ("CAS", run.computer_algebra() if s.cas else "off"),
+        ("Search", f"{len(s.library)} document(s) in the library; outside search is {search}"),
+    ]
+    return [line for line in lines if line[1]]
 
 
 def cancel_on_signals(task: asyncio.Task[Any]) -> None:
@@ -129,24 +136,36 @@ def write_report(run: Run) -> Path:
     return path
 
 
-def solve(run: Run, backends: dict[str, Backend], *, ui: bool, as_json: bool) -> int:
+def _work_in_sight(run: Run, backends: dict[str, Backend], config: Config) -> str:
+    """However the work ends, an open page gets the final state. Only an interrupt ends the page too."""
+    from albilich.cli.launch import hand_over
+    from albilich.web.server import Dashboard
+
+    with Dashboard(run) as dashboard:
+        say(f"Watch:   {dashboard.url}", err=True)
+        reason = ""
+        try:
+            reason = asyncio.run(_work(run, backends))
+        finally:
+            dashboard.audience.see_off()
+            if reason != "interrupted":
+                hand_over(dashboard, run.path, config)
+    return reason
+
+
+def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, as_json: bool) -> int:
     """Returns the exit code."""
     with run.reading() as state:
-        require_prices(settings_of(state).max_cost, unpriced(backends.values()))
-        if settings_of(state).replay:
-            raise AlbilichError(f"{run.path} is a replay. Start a run of your own from its problem.")
         halted = o.ROOT in state.paused
+        resumed = f" (resumed after {len(state.tasks)} tasks)" if state.tasks else ""
+    lines = [("Run", f"{run.path}{resumed}"), *terms(run, backends)]
     run.configure(unpriced=unpriced(backends.values()))
     if halted:
         run.steer("resume")
-    _announce(run, backends)
+    say("\n".join(f"{word + ':':9}{text}" for word, text in lines), err=True)
+    say_granted(run)
     try:
-        with ExitStack() as stack:
-            if ui:
-                from albilich.web.server import Dashboard
-
-                say(f"Watch:   {stack.enter_context(Dashboard(run)).url}", err=True)
-            reason = asyncio.run(_work(run, backends))
+        reason = _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
     except AlbilichError:
         with suppress(AlbilichError, OSError):  # a full disk must not hide its own message
             write_report(run)

@@ -1,9 +1,11 @@
 """The proof graph as SVG, and its legend."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from albilich.reports import outline as b
 from albilich.reports.layout import Point, lay_out
@@ -24,6 +26,16 @@ LOOKS = {
     "recalled": ("§?", "recalled source"),
     "withdrawn": ("§✗", "withdrawn source"),
     "root": ("◇", "not solved"),
+    # An audit's verdicts, besides `verified` and `conditional`.
+    "false": ("✗", "false"),
+    "error": ("✗", "error in its proof"),
+    "gap": ("!", "gap in its proof"),
+    "circular": ("↻", "circular"),
+    "unproved": ("?", "no proof"),
+    "unchecked": ("…", "not yet checked"),
+    "blocked": ("⇐", "uses what is not established"),
+    "quoted": ("§?", "cited, and not confirmed"),
+    "paper": ("◇", "the paper"),
 }
 """A sign for each, so that colour is never the only cue."""
 _EDGES = {"accepted": "accepted", "pending": "not yet accepted", "failed": "failed"}
@@ -35,7 +47,8 @@ class _Frame:
 
     def __init__(self, graph: Sequence[b.Node], places: Iterable[Point]) -> None:
         wordy, noted = any(n.text for n in graph), any(n.note for n in graph)
-        self.width, self.height = (230, 88) if wordy else (170, 42 if noted else 26)
+        narrow = min(170, 44 + 8 * max(max(len(n.label), len(n.note)) for n in graph))
+        self.width, self.height = (230, 88) if wordy else (narrow, 42 if noted else 26)
         across, layers = (max(values) for values in zip(*places, strict=True))
         self.sideways = across > max(WIDEST_ROW, layers / 2)
         gaps = (56, 10) if self.sideways else (18, 36)
@@ -78,18 +91,22 @@ def _node(node: b.Node, frame: _Frame, place: Point) -> Markup:
         href=f"#{node.anchor}",
         title=", ".join(filter(None, (f"{node.label}: {meaning}", node.note))),
     )
-    return el("foreignObject", card, x=x, y=y, width=frame.width, height=frame.height)
+    return el("foreignObject", card, data_key=node.anchor, x=x, y=y, width=frame.width, height=frame.height)
 
 
-def svg(graph: Sequence[b.Node]) -> Markup:
+def svg(graph: Sequence[b.Node], room: float = math.inf) -> Markup:
+    """Where the statements would make it wider than the `room`, in pixels, a node has only its name."""
     layout = lay_out({node.anchor: [other for other, _ in node.needs] for node in graph})
     places = layout.places
-    frame = _Frame(graph, [*places.values(), *(point for bends in layout.bends.values() for point in bends)])
+    points = [*places.values(), *(point for bends in layout.bends.values() for point in bends)]
+    if (frame := _Frame(graph, points)).size[0] > room:
+        graph = [replace(node, text=()) for node in graph]
+        frame = _Frame(graph, points)
     edges = []
     for node in graph:
         for other, kind in node.needs:
             points = [places[node.anchor], *layout.bends.get((node.anchor, other), ()), places[other]]
-            edges.append(el(f"path.edge.{kind}", d=frame.path(points)))
+            edges.append(el(f"path.edge.{kind}", d=frame.path(points), data_ends=f"{node.anchor} {other}"))
     tip = el("path", d="M0 0L8 4L0 8z")
     # An object's id never starts with an underscore, so this one cannot clash.
     arrow = el("marker", tip, id="_tip", refX=8, refY=4, markerWidth=8, markerHeight=8, orient="auto",

@@ -6,6 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.outcome import is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, recalled, status_of, withdrawn
+from albilich.planning.blockers import refuted_premises
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.reports import outline as b
@@ -13,6 +14,8 @@ from albilich.reports.passages import Passages
 
 MAX_WORDY = 40
 """In a larger graph a node shows only its name."""
+NEIGHBOURS = 12
+"""The most premises, and the most users, that a neighbourhood shows."""
 Needs = dict[str, b.Edge]
 
 
@@ -26,7 +29,7 @@ def _claim_look(state: State, claim: str) -> str:
         return "conditional" if status.conditional_on(claim) else "verified"
     if word != "open":
         return "formal" if word == "formally_verified" else word
-    alive = frontier.alive[claim]
+    alive = [i for i in frontier.alive[claim] if not refuted_premises(state, i.id)]
     if any(i.id in state.acceptors and i.id not in status.steps for i in alive):
         return "challenged"
     if claim not in frontier.reachable:
@@ -56,6 +59,7 @@ def _needs(state: State, id: str) -> Needs:
     for inference in state.arguments.get(id, ()):
         kind: b.Edge = "failed" if fallen(state, inference.id) else "pending"
         kind = "accepted" if inference.id in status.steps else kind
+        kind = "failed" if refuted_premises(state, inference.id) else kind
         cited = (*state.premises[inference.id], *state.sources[inference.id])
         edges += [(o.claim_of(other), kind) for other in cited]
     # Of several edges between two nodes, the last, and so the strongest, is kept.
@@ -84,6 +88,22 @@ def _folded(state: State, needs: dict[str, Needs]) -> dict[str, int]:
     return lost
 
 
+def _near(needs: dict[str, Needs], centre: str) -> dict[str, str]:
+    """Cuts the graph down to a node and its neighbours. Says of each what it has out of sight."""
+    users: dict[str, list[str]] = {id: [] for id in needs}
+    for id, edges in needs.items():
+        for other in edges:
+            users[other].append(id)
+    kept = {centre, *users[centre][:NEIGHBOURS], *[*needs[centre]][:NEIGHBOURS]}
+    notes = {}
+    for id in kept:
+        beyond = {"uses": needs[id].keys() - kept, "used by": {*users[id]} - kept}
+        notes[id] = ", ".join(f"{words} {len(rest)} more" for words, rest in beyond.items() if rest)
+    for id in needs.keys() - kept:
+        del needs[id]
+    return notes
+
+
 def graph(
     say: Passages,
     labels: Mapping[str, str],
@@ -91,10 +111,12 @@ def graph(
     failed: bool = True,
     fold: bool = False,
     results: Mapping[str, bool] = {},
+    around: str = "",
 ) -> tuple[b.Node, ...]:
     """Of the problem and of those claims and sources that have a label.
 
     A run with no routes may name its main `results`, each with whether it stands.
+    A graph that is too large for its statements is cut down to what lies `around` a node, if one is named.
     """
     state = say.state
     ids = [o.ROOT, *(x.id for x in (*state.all(o.Claim), *state.all(o.Source)) if x.id in labels)]
@@ -106,6 +128,7 @@ def graph(
     needs = {id: _only(_needs(state, id), kept, failed) for id in ids}
     needs[o.ROOT] |= {id: "accepted" if sound else "pending" for id, sound in results.items() if id in kept}
     lost = _folded(state, needs) if fold else {}
+    beyond = _near(needs, around) if around in needs and len(needs) > MAX_WORDY else {}
     nodes, wordy = [], len(needs) <= MAX_WORDY
     for id, edges in needs.items():
         item = state.objects[id]
@@ -113,6 +136,7 @@ def graph(
         notes = ["still open"] if wordy and looks[id] == "reduced" else []
         notes += ["if " + ", ".join(labels.get(source, source) for source in sources)] if sources else []
         notes += [f"{lost[id]} folded"] if lost.get(id) else []
+        notes += [beyond[id]] if beyond.get(id) else []
         text = say.prose.line(item.statement) if wordy and isinstance(item, o.Claim | o.Source) else ()
         label = "The problem" if id == o.ROOT else labels[id]
         shown = tuple(_only(edges, needs, failed).items())

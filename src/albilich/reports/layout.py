@@ -7,6 +7,8 @@ from statistics import fmean
 
 from msgspec import Struct
 
+from albilich.kernel.objects import ROOT
+
 MAX_BENDS = 1_500
 SWEEPS = 3
 BEND = 0.2
@@ -53,10 +55,10 @@ def _spread(wanted: list[float], sizes: list[float]) -> list[float]:
 
 
 def _layers(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """Each node lies below all that need it, unless the edge closes a cycle. The first is alone on top."""
+    """Each node lies below all that need it, unless the edge closes a cycle. The root is alone on top."""
     entered, left = _search(needs)
     rank = {node: number for number, node in enumerate(left)}
-    layer = {node: int(node != next(iter(needs))) for node in entered}
+    layer = {node: int(node != ROOT and ROOT in needs) for node in entered}
     for node in reversed(left):
         for other in needs[node]:
             if rank[other] < rank[node]:

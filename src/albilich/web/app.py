@@ -1,103 +1,126 @@
-"""The dashboard's addresses, and who may use them."""
+"""The dashboard's addresses."""
 
-import re
-import secrets
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from albilich.engine.run import Run
-from albilich.engine.steering import ACTIONS
-from albilich.errors import AlbilichError
+from albilich.errors import AlbilichError, in_plain_words
 from albilich.reports.html import stylesheet
+from albilich.web import actions
+from albilich.web.audience import Audience
+from albilich.web.folder import MAX_UPLOAD, Folder, Offer
+from albilich.web.guard import guarded
 from albilich.web.scene import View
+from albilich.web.starter import Starter
 from albilich.web.viewer import Viewer
 
-MAX_BODY = 200_000
-# Any port, so that a forwarded one works. A name that only resolves to loopback is refused.
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
-_HEADERS = {
-    # MathML aligns its tables with style attributes.
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "style-src-attr 'unsafe-inline'; connect-src 'self'; img-src 'self'; base-uri 'none'; "
-    "form-action 'none'; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
+T = TypeVar("T")
+MAX_BODY = 1_000_000
+STATIC = Path(__file__).with_name("static")
 
 
-class Direction(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    action: str
-    target: str | None = None
-    text: str = ""
+def _typed(fields: Any, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        given = fields if isinstance(fields, dict) else {}
+        raise AlbilichError(f"The request was not understood. {in_plain_words(error, given)}") from error
 
 
-def _refusal(scope: Scope, token: str) -> str | None:
-    """The token is in the path, since a browser would send a cookie to every port of this host."""
-    headers = Headers(scope=scope)
-    host, origin = headers.get("host", ""), headers.get("origin")
-    if not _LOOPBACK.fullmatch(host):
-        return "The dashboard answers only at 127.0.0.1 or localhost."
-    if origin != f"http://{host}" and (origin or scope["method"] not in ("GET", "HEAD")):
-        return "The request does not come from the dashboard's own page."
-    if not secrets.compare_digest(scope["path"][1:].partition("/")[0].encode(), token.encode()):
-        return "Open the link that Albilich printed. It changes at every start."
-    return None
+def _query(request: Request, kind: type[T]) -> T:
+    return _typed(dict(request.query_params), kind)
 
 
-def _guarded(app: ASGIApp, token: str) -> ASGIApp:
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
+def _order(body: bytes) -> actions.Order:
+    try:
+        return _typed(msgspec.json.decode(body), actions.Order)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise AlbilichError("The request was not understood. It is not JSON in UTF-8.") from error
 
-        reason = _refusal(scope, token)
-        await (PlainTextResponse(reason, 403) if reason else app)(scope, receive, send_with_headers)
 
-    return guard
+def _get(path: str, answer: Callable[[Request], Any]) -> Route:
+    return Route(path, lambda request: JSONResponse(answer(request)))
+
+
+def _post(path: str, answer: Callable[[Request, bytes], Any], limit: int = MAX_BODY) -> Route:
+    async def endpoint(request: Request) -> Response:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise AlbilichError(f"That is too large: the page takes up to {limit // 1_000_000} MB.")
+        return JSONResponse(await run_in_threadpool(answer, request, bytes(body)))
+
+    return Route(path, endpoint, methods=["POST"])
+
+
+def _files(page: str) -> list[BaseRoute]:
+    return [
+        Route("/", lambda _: FileResponse(STATIC / page)),
+        Route("/shared.css", lambda _: Response(stylesheet(), media_type="text/css")),
+        Mount("/", StaticFiles(directory=STATIC)),
+    ]
+
+
+def _of_a_run(viewer: Callable[[Request], Viewer], audience: Audience) -> list[BaseRoute]:
+    def pulse(request: Request) -> str:
+        asked, at = request.query_params, time.monotonic()
+        now = viewer(request).pulse(asked.get("id", ""))
+        if "page" in asked:
+            audience.hear(asked["page"], at if asked.get("seen") == now else 0)
+        return now
+
+    def report(request: Request) -> Response:
+        run, format = viewer(request).run, request.path_params["format"]
+        name = quote(f"{run.path.stem}.report.{format}", errors="replace")
+        saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+        return Response(run.report(format), media_type="application/octet-stream", headers=saved)
+
+    return [
+        _get("/pulse", pulse),
+        _get("/view", lambda request: viewer(request).show(_query(request, View))),
+        _get("/dialog", lambda request: actions.dialog(viewer(request), _query(request, actions.Order))),
+        _post("/preview", lambda request, body: actions.preview(viewer(request), _order(body))),
+        _post("/steer", lambda request, body: actions.carry_out(viewer(request), _order(body))),
+        Route("/report.{format}", report),
+        *_files("index.html"),
+    ]
+
+
+def _of_a_folder(folder: Folder, audience: Audience) -> list[BaseRoute]:
+    runs = _of_a_run(lambda request: folder.viewer(request.path_params["name"]), audience)
+    return [
+        _get("/list", lambda _: folder.show()),
+        _post("/preview", lambda request, body: folder.preview(_query(request, Offer), body), MAX_UPLOAD),
+        _post("/new", lambda request, body: folder.create(_query(request, Offer), body), MAX_UPLOAD),
+        Mount("/runs/{name}", routes=runs),
+        *_files("folder.html"),
+    ]
 
 
 def _complain(_: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 400)
+    words = f"The system refused: {error.strerror}." if isinstance(error, OSError) else str(error)
+    return PlainTextResponse(words.encode(errors="replace"), 400)
 
 
-def application(run: Run, token: str) -> ASGIApp:
-    viewer = Viewer(run)
-
-    def view(request: Request) -> Response:
-        return JSONResponse(viewer.show(msgspec.convert(dict(request.query_params), View, strict=False)))
-
-    def report(request: Request) -> Response:
-        format = request.path_params["format"]
-        content, saved = run.report(format), {"Content-Disposition": f"attachment; filename=report.{format}"}
-        return Response(content, media_type="application/octet-stream", headers=saved)
-
-    async def steer(request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_BODY:
-                raise AlbilichError("The text is too long.")
-        given = msgspec.json.decode(body, type=Direction)
-        return JSONResponse(await run_in_threadpool(run.steer, given.action, given.target, given.text))
-
-    routes = [
-        Route("/pulse", lambda request: JSONResponse(viewer.pulse(request.query_params.get("id", "")))),
-        Route("/view", view),
-        Route("/actions", lambda _: JSONResponse(ACTIONS)),
-        Route("/steer", steer, methods=["POST"]),
-        Route("/report.{format}", report),
-        Route("/shared.css", lambda _: Response(stylesheet(), media_type="text/css")),
-        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
-    ]
-    handlers = dict.fromkeys((AlbilichError, msgspec.DecodeError, UnicodeError), _complain)
-    return _guarded(Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers=handlers), token)
+def application(subject: Run | Path, token: str, audience: Audience, starter: Starter | None) -> ASGIApp:
+    if isinstance(subject, Path):
+        assert starter, "a folder's runs are opened by its starter"
+        routes = _of_a_folder(Folder(subject, starter), audience)
+    else:
+        viewer = Viewer(subject, starter)
+        routes = _of_a_run(lambda _: viewer, audience)
+    handlers = dict.fromkeys((AlbilichError, OSError), _complain)
+    return guarded(Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers=handlers), token)

@@ -1,13 +1,15 @@
 """Any object in brief, and the pages that are lists of them."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from markupsafe import Markup
 
 from albilich.kernel import objects as o
 from albilich.kernel.objections import is_open
-from albilich.kernel.outcome import awaits_review
+from albilich.kernel.outcome import awaits_review, is_dead
 from albilich.kernel.status import withdrawn
+from albilich.planning.blockers import blockers
 from albilich.planning.frontier import frontier_of
 from albilich.reports import describe
 from albilich.reports import outline as b
@@ -16,20 +18,22 @@ from albilich.reports.markup import Child, el
 from albilich.web.scene import Scene, folded, words
 
 
-def card(scene: Scene, item: o.Object | str, note: str = "") -> Markup:
-    """Of an object, or of its id."""
+def card(scene: Scene, item: o.Object | str, why: str = "") -> Markup:
+    """Of an object, or of its id, with what it lacks."""
     say, item = scene.say, scene.state.objects[item] if isinstance(item, str) else item
     marks: Child = say.standing(item)
     if isinstance(item, o.Attached | o.Setting):
         mark, said = _remark(scene, item)
         marks = mark, (" on ", say.ref(item.on)) if isinstance(item, o.Attached) else None
         body: Child = said, scene.byline(item.id)
+    elif isinstance(item, o.Root):
+        body = say.problem()
     elif isinstance(item, o.Computation):
         question, *rest = say.body(item)
         body = question, folded("code", "Scope, code and output", rest)
     else:
         body = contents(scene, item)
-    head = el("header", el("h4", say.ref(item.id)), " ", el("span.quiet", marks, note))
+    head = el("header", el("h4", say.ref(item.id)), " ", el("span.quiet", marks, why and f" It {why}."))
     return el("article.card", head, body, data_key=item.id)
 
 
@@ -41,11 +45,18 @@ def contents(scene: Scene, item: o.Object) -> Iterator[Child]:
         yield scene.buttons(id, *grant, "challenge", "retract")
     if isinstance(item, o.Route):
         yield card(scene, item.conclusion)
-        branch = frontier_of(state).branch(id)
-        if leaves := [claim for claim in frontier_of(state).leaves if claim in branch]:
-            yield el("p", "It waits for ", scene.say.refs(leaves), ".")
+        yield _lacks(scene, item) if not is_dead(state, scene.say.status, item) else None
         yield (card(scene, x) for x in state.on(id, o.Attached) if isinstance(x, o.Integration | o.Debt))
         yield scene.buttons(id, "hint", "focus", "pause")
+
+
+def _lacks(scene: Scene, route: o.Route) -> Child:
+    lacks = blockers(scene.state, [route])
+    lines = []
+    for why, pairs in groupby(lacks.items(), key=lambda pair: pair[1]):
+        shown, more = scene.some([id for id, _ in pairs], 12)
+        lines.append(el("li", scene.say.refs(shown), f": {'each' if shown[1:] else 'it'} {why}. ", more))
+    return (el("p", "It waits for:"), el("ul.lacks", lines)) if lines else None
 
 
 def _remark(scene: Scene, item: o.Attached | o.Setting) -> tuple[b.Mark, Child]:

@@ -28,14 +28,14 @@ def _whole(amount: float) -> str:
     return f"{amount:,.0f}"
 
 
-def _budget(scene: Scene) -> Markup:
+def budget(scene: Scene) -> Markup:
     state, settings, spent = scene.state, settings_of(scene.state), scene.state.spent
     tasks = tasks_spent(state)
     limits: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
         ("Tokens", spent.tokens or None, settings.max_tokens, _whole),
         ("Uncached tokens", spent.uncached or None, settings.max_uncached_tokens, _whole),
         ("Cost", spent.cost, settings.max_cost, _dollars),
-        ("Working time", state.seconds, settings.max_minutes and 60 * settings.max_minutes, duration),
+        ("Working time", scene.seconds, settings.max_minutes and 60 * settings.max_minutes, duration),
         ("Tasks", tasks, settings.max_tasks, _whole),
     ]
     rows = [
@@ -100,7 +100,7 @@ def _by_role(scene: Scene) -> Markup:
 
 
 def page(scene: Scene) -> Iterator[Child]:
-    yield el("h3", "Against the budget"), _budget(scene), scene.buttons(o.ROOT, "budget")
+    yield el("h3", "Against the budget"), budget(scene), scene.buttons(o.ROOT, "budget")
     if outside := sum(task.model is None for task in scene.state.tasks.values()):
         yield el("p.quiet", f"Outside workers report no tokens or cost. They took {outside:,} of the tasks.")
     yield _over_time(scene)

@@ -18,8 +18,9 @@ def details(scene: Scene, item: o.Object) -> Iterator[Child]:
     if id == o.ROOT:
         yield el("h2", "The problem"), scene.say.problem()
     else:
+        name = scene.audit.names.get(id, id) if scene.audit else id
         marks = () if isinstance(item, o.Inference) else scene.say.standing(item)
-        yield el("h2", el("span.quiet", f"{item.type} "), id), el("p.quiet", marks), _whole(scene, item)
+        yield el("h2", el("span.quiet", f"{item.type} "), name), el("p.quiet", marks), _whole(scene, item)
     remarks = [x for x in state.on(id, o.Attached) if isinstance(x, o.Note | o.Advice | o.Steering)]
     yield scene.listed("Notes, advice and steering", remarks[::-1], card, limit=5)
 
@@ -56,11 +57,12 @@ def _verdicts(scene: Scene, id: str) -> Iterator[Child]:
 def _argument(scene: Scene, inference: o.Inference, open: bool) -> Child:
     state, say, id = scene.state, scene.say, inference.id
     lacks = say.lacks(inference)
+    text = scene.audit.words(inference.argument) if scene.audit else inference.argument
     return folded(
         id,
         (b.strong("Refutation" if inference.refutes else "Proof"), f" {id} ", say.standing(inference)),
         el("p.quiet", "It needs what is not established: ", lacks, ".") if lacks else None,
-        (say.prose(inference.argument), say.credit(inference), scene.byline(id)),
+        (say.prose(text), say.credit(inference), scene.byline(id)),
         scene.buttons(id, "retract") if id in state.deadlocked else None,
         _verdicts(scene, id),
         (card(scene, note) for note in state.on(id, o.Note)),
@@ -79,7 +81,7 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     grave = (["challenge"] if alive else []) + (["retract"] if any(not x.refutes for x in alive) else [])
     actions = ("hint", "focus", "pause") if say.status.of(claim.id) == "open" else ("hint",)
     yield scene.buttons(claim.id, *actions, *grave)
-    yield (card(scene, id, "definition") for id in Meanings(state).of(claim.id))
+    yield (card(scene, id) for id in Meanings(state).of(claim.id))
     used = {say.status.proof.get(literal) for literal in (claim.id, o.NOT + claim.id)}
     ordered = sorted(arguments, key=lambda x: (x.id not in used, -state.age[x.id]))
     yield scene.listed("Arguments", ordered, lambda _, x: _argument(scene, x, x is ordered[0]), "None yet.")

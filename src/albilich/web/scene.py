@@ -7,20 +7,24 @@ from typing import Annotated, Literal, TypeVar
 from markupsafe import Markup
 from msgspec import Meta, Struct
 
+from albilich.engine.activity import Activity
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
+from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import Passages
 from albilich.scheduler.plan import plan
 from albilich.store.timeline import Timeline
+from albilich.web.audits import AuditPassages
 
 T = TypeVar("T")
-Page = Literal["proof", "routes", "objections", "evidence", "advice", "tasks", "cost"]
+Page = Literal["paper", "proof", "routes", "objections", "evidence", "advice", "tasks", "cost"]
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True):
-    page: Page = "proof"
+    page: Page | None = None
+    """None for the first that the run has."""
     id: str = ""
     """The object or task in the side panel."""
     at: Annotated[int, Meta(ge=1)] | None = None
@@ -29,19 +33,30 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
     spine: bool = False
     fold: bool = False
     failed: bool = True
+    near: bool = True
+    """Whether a large graph gives way to the neighbours of what is chosen."""
     more: Annotated[int, Meta(ge=0, le=20)] = 0
     """How often the lists have been doubled in length."""
 
 
 class Scene:
-    def __init__(self, timeline: Timeline, state: State, view: View) -> None:
-        self.timeline, self.state, self.view = timeline, state, view
+    def __init__(self, timeline: Timeline, state: State, view: View, now: Activity) -> None:
+        self.timeline, self.state, self.view, self.now = timeline, state, view, now
         self.live = state is timeline.state
-        self.say = Passages(state, self._cite, timeline.text, plan(state).stop_reason)
+        self.running = now.running if self.live else tuple(state.open_tasks)
+        self.seconds = now.seconds if self.live else state.seconds
+        parts = state, self._cite, timeline.text, plan(state).stop_reason
+        self.audit = AuditPassages(*parts) if settings_of(state).manuscript else None
+        self.say = self.audit or Passages(*parts)
+        self.page: Page = view.page or "paper"
+        if self.page == "paper" and not self.audit:
+            self.page = "proof"
 
     def _cite(self, id: str) -> b.Ref | None:
         if id == o.ROOT:
-            return b.Ref(id, "the problem")
+            return b.Ref(id, "the paper" if self.audit else "the problem")
+        if self.audit and id in self.audit.names:
+            return b.Ref(id, self.audit.names[id])
         if self.state.get(o.Definition, id):
             return b.Ref(id, f"[{id}]")
         return b.Ref(id, id) if id in self.state.objects or id in self.state.tasks else None

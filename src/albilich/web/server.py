@@ -1,33 +1,38 @@
 """Serves the dashboard from a background thread."""
 
-import secrets
 import socket
 import threading
+import time
+from pathlib import Path
 from typing import Self
 
 import uvicorn
 
 from albilich.engine.run import Run
-from albilich.errors import AlbilichError
 from albilich.web.app import application
+from albilich.web.audience import Audience
+from albilich.web.link import Link, listen
+from albilich.web.starter import Starter
 
 STOP_SECONDS = 2
 
 
 class Dashboard:
-    """A context manager. Whoever has `url` can read and steer the run."""
+    """A context manager, for a run or a folder. Whoever has `url` can read, steer and use the `starter`."""
 
-    def __init__(self, run: Run, port: int = 0) -> None:
-        try:
-            self._listener = socket.create_server(("127.0.0.1", port))
-        except (OSError, OverflowError) as error:
-            raise AlbilichError(
-                f"Cannot serve on port {port}: {error}. Choose another with --port."
-            ) from error
-        token = secrets.token_urlsafe(24)
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}/{token}/"
+    def __init__(
+        self,
+        subject: Run | Path,
+        port: int = 0,
+        starter: Starter | None = None,
+        *,
+        new_link: bool = False,
+        listener: socket.socket | None = None,
+    ) -> None:
+        self.link = Link(subject if isinstance(subject, Path) else subject.path, port, new_link, listener)
+        self.url, self.audience = f"http://127.0.0.1:{self.link.port}/{self.link.token}/", Audience()
         config = uvicorn.Config(
-            application(run, token),
+            application(subject, self.link.token, self.audience, starter),
             loop="asyncio",
             ws="none",
             lifespan="off",
@@ -38,9 +43,14 @@ class Dashboard:
         )
         self._server = uvicorn.Server(config)
         # Off the main thread, uvicorn makes its own loop and installs no signal handler.
-        self._thread = threading.Thread(
-            target=self._server.run, args=([self._listener],), name="dashboard", daemon=True
-        )
+        self._thread = threading.Thread(target=self._serve, name="dashboard", daemon=True)
+
+    def _serve(self) -> None:
+        while not (self.link.listener or self._server.should_exit):
+            time.sleep(0.2)
+            self.link.listener = listen(self.link.port)
+        if self.link.listener:
+            self._server.run([self.link.listener])
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -49,4 +59,4 @@ class Dashboard:
     def __exit__(self, *_: object) -> None:
         self._server.should_exit = True
         self._thread.join(STOP_SECONDS)
-        self._listener.close()
+        self.link.close()

@@ -1,8 +1,11 @@
 """The tasks, running and past, each with its packet and transcript."""
 
 import json
+import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 
 from albilich.kernel import objects as o
 from albilich.kernel.events import Lease, Patch, Release
@@ -12,11 +15,15 @@ from albilich.reports.markup import Child, el
 from albilich.reports.passages import count
 from albilich.reports.prose import printable
 from albilich.store.log import Entry
+from albilich.web.cards import card
 from albilich.web.cost import money
 from albilich.web.scene import Scene, clock, folded, table, words
 
+RECENT = 4
+_ESCAPE = re.compile(r'\\(["\\n])')
 
-def _ending(scene: Scene, task: Lease) -> b.Mark:
+
+def _ending(scene: Scene, task: Lease) -> Child:
     match scene.state.endings.get(task.id):
         case Release(why=why):
             return b.Mark("bad" if why in ("fault", "budget") else "plain", f"ended: {why}")
@@ -26,7 +33,14 @@ def _ending(scene: Scene, task: Lease) -> b.Mark:
             return b.Mark("plain", f"judged {relation}")
         case Patch():
             return b.Mark("plain", "done")
-    return b.Mark("open", "running")
+    if task.id not in scene.running:
+        return b.Mark("bad", "abandoned")
+    return el("span.mark.open.live", "running", _elapsed(scene, task))
+
+
+def _elapsed(scene: Scene, task: Lease) -> str:
+    first = scene.timeline.transcript(task.id)[:1] if scene.live else []
+    return "".join(f" {timedelta(seconds=max(0, int(time.time() - entry.at)))}" for entry in first)
 
 
 def _work(scene: Scene, task: Lease) -> Child:
@@ -38,9 +52,44 @@ def brief(scene: Scene, task: Lease) -> Child:
     return el("p.quiet", who, _work(scene, task), " ", _ending(scene, task), data_key=task.id)
 
 
+def _step(entry: Entry) -> Child:
+    words = clip(entry.text if entry.kind in ("text", "thinking", "retry") else _unescaped(entry.text), 240)
+    return el("p.step", el("b", entry.kind), " ", printable(words))
+
+
+def _unescaped(text: str) -> str:
+    """JSON that may be unfinished, with its TeX and its lines as they were meant."""
+    return _ESCAPE.sub(lambda match: match[1].replace("n", "\n"), text)
+
+
+def _progress(scene: Scene, task: Lease, limit: int) -> Child:
+    """What a running task has last done, and the end of what it is writing."""
+    if not (scene.live and task.id in scene.running):
+        return None
+    steps = [
+        x for x in scene.timeline.transcript(task.id) if x.kind not in ("instructions", "schema", "packet")
+    ]
+    text, calling, call = scene.now.saying.get(task.id, "").partition(' {"')
+    text += calling + _unescaped(call)
+    saying = el("div.saying", el("div", printable(text[-limit:]))) if text else None
+    own = (job for job in scene.state.all(o.Computation) if job.task == task.id)
+    jobs = [card(scene, job) for job in own if not scene.state.on(job.id, o.Result)]
+    waits = None if steps or saying else el("p.quiet", "It has sent nothing yet.")
+    return el("div.live", map(_step, steps[-RECENT:]), jobs, saying, waits)
+
+
+def at_work(scene: Scene) -> Child:
+    def show(_: Scene, task: Lease) -> Child:
+        return el("div.card", brief(scene, task), _progress(scene, task, 600), data_key=task.id)
+
+    running = [scene.state.tasks[id] for id in scene.running]
+    listed = scene.listed("Working now" if scene.live else "At work then", running, show)
+    return listed and el("div.live", listed, data_key="working")
+
+
 def page(scene: Scene) -> Child:
     state = scene.state
-    ordered = sorted(state.tasks.values(), key=lambda task: task.id in state.open_tasks)[::-1]
+    ordered = sorted(state.tasks.values(), key=lambda task: task.id in scene.running)[::-1]
     shown, more = scene.some(ordered, 100)
     rows = [
         (
@@ -80,5 +129,6 @@ def details(scene: Scene, task: Lease) -> Iterator[Child]:
         yield [el("blockquote", scene.say.body(note)) for note in summaries]
         if added := scene.say.refs(x.id for x in ending.operations if x not in summaries):
             yield el("p.quiet", "It added ", added, ".")
+    yield _progress(scene, task, o.MAX_TEXT)
     turns = list(enumerate(scene.timeline.transcript(task.id)))
     yield scene.listed("Packet and transcript", turns, _turn, limit=60)

@@ -2,7 +2,7 @@
 
 const region = document.querySelector("[data-region=main]");
 const canvas = () => region.querySelector(".canvas");
-const LEGIBLE = 0.7;
+const LEGIBLE = 0.8;
 let x = 0, y = 0, scale = 1;
 let moved = false; // Until the reader moves it, the camera follows a growing graph.
 
@@ -35,8 +35,8 @@ function fit(least) {
   const [width, height] = [graph.width.baseVal.value, graph.height.baseVal.value];
   scale = Math.max(least, Math.min(1.1, clientWidth / width, clientHeight / height));
   x = y = 0;
-  // What does not fit is shown from the problem's end.
-  const [dx, dy] = offset(nodeOf("root"));
+  // What does not fit is shown from the chosen node, or else from the problem's end.
+  const [dx, dy] = offset(nodeOf(canvas().dataset.chosen) ?? nodeOf("root"));
   const place = (spare, wanted) => (spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, wanted)));
   pan(place(clientWidth - width * scale, -dx), place(clientHeight - height * scale, -dy));
 }
@@ -47,8 +47,9 @@ const inSight = ([dx, dy]) =>
   Math.abs(dx) < canvas().clientWidth / 2 - 60 * scale && Math.abs(dy) < canvas().clientHeight / 2 - 10;
 
 export function reveal(node) {
-  if (!node || inSight(offset(node))) return;
+  if (!node || (scale >= LEGIBLE && inSight(offset(node)))) return;
   moved = true;
+  if (scale < LEGIBLE) zoom(1 / scale);
   pan(...offset(node).map((distance) => -distance));
 }
 

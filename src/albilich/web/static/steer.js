@@ -1,43 +1,54 @@
-// The form for a direction. It lies outside the regions, so no update can lose a draft.
-import { json } from "./request.js";
+// The dialog of an action. It lies outside the regions, and each draft is kept until it is sent.
+import { morph } from "./morph.js";
+import { debounced, json, post, query } from "./request.js";
 
 const dialog = document.querySelector("dialog");
 const form = dialog.querySelector("form");
-const trouble = form.querySelector(".trouble");
-const NEEDS_TEXT = ["hint", "challenge", "assume", "budget"];
-const TAKES_A_REASON = ["retract", "dismiss"];
-let direction, meanings;
+const [about, label, preview, trouble] = [".about", "label", ".preview", ".trouble"].map((x) => form.querySelector(x));
+let order;
+
+const draft = ({ action, target }) => `${location.pathname} ${action} ${target}`;
+const body = () => JSON.stringify({ ...order, text: form.text.value });
+const typeset = debounced(async () => morph(preview, form.text.value && (await post("preview", body()).catch(() => ""))));
 
 export async function ask({ action, target }) {
-  meanings ??= await json("actions");
-  if (action !== direction?.action || target !== direction?.target) form.reset();
-  direction = { action, target };
-  const name = target === "root" ? "the whole problem" : target;
-  const verb = action[0].toUpperCase() + action.slice(1);
-  form.querySelector("h2").textContent = target === "root" ? verb : `${verb}: ${target}`;
-  form.querySelector(".quiet").textContent = meanings[action]
-    .replace("TARGET, or on the whole problem", name)
-    .replace(/^.*With no TARGET, (.)/, (all, first) => (target === "root" ? first.toUpperCase() : all))
-    .replace(/ With no TARGET.*/, "")
-    .replace(". TEXT", ". The text")
-    .replace("TEXT", "this text");
-  form.text.required = NEEDS_TEXT.includes(action);
-  form.text.hidden = !form.text.required && !TAKES_A_REASON.includes(action);
-  form.send.textContent = form.text.required ? "Send" : verb;
-  trouble.textContent = "";
+  let shown;
+  try {
+    shown = await json(`dialog?${query({ action, target })}`);
+  } catch (error) {
+    shown = { html: "", asks: "", refusal: error.message };
+  }
+  order = { action, target, terms: shown.terms };
+  morph(about, shown.html);
+  morph(preview, "");
+  label.hidden = !shown.asks;
+  label.firstElementChild.textContent = shown.asks;
+  Object.assign(form.text, { required: shown.required, value: sessionStorage[draft(order)] ?? "" });
+  Object.assign(form.send, { hidden: Boolean(shown.refusal), textContent: shown.verb });
+  trouble.textContent = shown.refusal ?? "";
+  dialog.dataset.about = action;
   dialog.showModal();
+  (shown.asks ? form.text : form.cancel).focus();
+  typeset();
 }
 
+form.text.addEventListener("input", () => {
+  sessionStorage[draft(order)] = form.text.value;
+  typeset();
+});
 form.cancel.addEventListener("click", () => dialog.close());
+about.addEventListener("click", (event) => event.target.closest("a") && dialog.close());
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  const sent = order;
   form.send.disabled = true;
   try {
-    await json("steer", { method: "POST", body: JSON.stringify({ ...direction, text: form.text.value }) });
-    form.reset();
-    dialog.close();
+    await post("steer", body());
+    sessionStorage.removeItem(draft(sent));
+    if (order === sent) dialog.close();
   } catch (error) {
     trouble.textContent = error.message;
+    dialog.showModal();
   } finally {
     form.send.disabled = false;
   }

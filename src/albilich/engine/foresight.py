@@ -1,0 +1,38 @@
+"""What a direction would do to the results, found by giving it to a copy of the run."""
+
+import msgspec
+
+from albilich.engine import steering
+from albilich.kernel import objects as o
+from albilich.kernel.authority import PERSON
+from albilich.kernel.commit import commit
+from albilich.kernel.events import Patch
+from albilich.kernel.outcome import verdict_of
+from albilich.kernel.state import State
+from albilich.kernel.status import status_of
+from albilich.store.timeline import Timeline
+
+
+class Changes(msgspec.Struct, frozen=True):
+    """Each as it is, and as it would be."""
+
+    outcome: tuple[str, str] | None
+    claims: dict[str, tuple[str, str]]
+
+
+def _standing(state: State, claim: str) -> str:
+    status = status_of(state)
+    return status.of(claim).replace("_", " ") + " (conditionally)" * bool(status.conditional_on(claim))
+
+
+def foresee(timeline: Timeline, action: str, target: str | None) -> Changes:
+    """Raises Rejected if the direction would be refused."""
+    before, after = timeline.state, timeline.at(timeline.state.revision)
+    commit(
+        after, Patch(PERSON, PERSON, after.revision, tuple(steering.direction(after, action, target, "?")))
+    )
+    outcome = verdict_of(before).outcome, verdict_of(after).outcome
+    claims = {x.id: (_standing(before, x.id), _standing(after, x.id)) for x in before.all(o.Claim)}
+    return Changes(
+        outcome if outcome[0] != outcome[1] else None, {id: x for id, x in claims.items() if x[0] != x[1]}
+    )

@@ -1,0 +1,135 @@
+"""What a button does: the dialog that it opens, and the carrying out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from albilich.engine.foresight import foresee
+from albilich.engine.steering import ACTIONS
+from albilich.errors import AlbilichError
+from albilich.kernel import objects as o
+from albilich.reports.markup import Child, el, group
+from albilich.reports.passages import count, mark
+from albilich.store.log import digest
+from albilich.web import cost
+from albilich.web.scene import Scene
+from albilich.web.viewer import Viewer
+
+LISTED = 12
+
+
+class Order(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    action: str
+    target: str | None = None
+    text: str = ""
+    terms: str = ""
+    """For what is paid for: the digest of the terms that the user was shown."""
+
+
+class Form(msgspec.Struct, frozen=True):
+    meaning: str
+    """`{}` stands for the target."""
+    asks: str = ""
+    """The label of its text, if it takes one."""
+    optional: bool = False
+    grave: bool = False
+    """Whether it can change what stands."""
+
+
+FORMS = {
+    "hint": Form("Everyone who works on {} is given this text.", "Your hint"),
+    "challenge": Form(
+        "This suspends {} until a verifier rules on your objection.", "Your objection", grave=True
+    ),
+    "retract": Form(
+        "This withdraws {}.", "Your reason, which a repair must answer", optional=True, grave=True
+    ),
+    "dismiss": Form("This lets {} stand against the objections.", "Your reason", optional=True, grave=True),
+    "grant": Form("This takes {} as true, with no check.", grave=True),
+    "assume": Form("This text is taken as true, with no check. The report says so.", "The assumption"),
+    "focus": Form("Work on {} comes first."),
+    "pause": Form("No new task starts on {}."),
+    "resume": Form("Work on {} may go on."),
+    "stop": Form("This ends the tasks that are running, and the run. It can be started again."),
+    "budget": Form(
+        "Give tokens, as in 5M; dollars, as in $20; or limits, as in minutes=90 tasks=none.", "New limits"
+    ),
+    "start": Form("Models work on the run until it ends or the budget is spent."),
+}
+assert FORMS.keys() >= ACTIONS.keys()
+
+
+def _terms(viewer: Viewer) -> tuple[list[tuple[str, str]], str]:
+    if not viewer.starter:
+        raise AlbilichError("This page cannot start a model. One from `albilich ui` can.")
+    terms = viewer.starter.terms(viewer.run)
+    return terms, digest(repr(terms))
+
+
+def _subject(scene: Scene, item: o.Object) -> Child:
+    claim = scene.state.get(o.Claim, getattr(item, "claim", None) or getattr(item, "conclusion", None))
+    return el("div.statement", scene.say.body(claim or item))
+
+
+def _consequences(scene: Scene, order: Order) -> Iterator[Child]:
+    after = foresee(scene.timeline, order.action, order.target)
+    if after.outcome:
+        yield el(
+            "p.warning", "The outcome goes from ", mark(after.outcome[0]), " to ", mark(after.outcome[1]), "."
+        )
+    if not after.claims:
+        yield el("p.quiet", "No claim changes its status.")
+        return
+    changes = [
+        el("li", scene.say.ref(id), f": from {old} to {new}") for id, (old, new) in after.claims.items()
+    ]
+    rest = len(changes) - LISTED
+    yield el("h3", f"What changes: {count(len(changes), 'claim')}")
+    yield el("ul.changes", changes[:LISTED], el("li", f"and {rest:,} more") if rest > 0 else None)
+
+
+def _body(viewer: Viewer, order: Order, form: Form) -> Iterator[Child]:
+    with viewer.scene() as scene:
+        item = scene.state.objects.get(order.target or o.ROOT)
+        if item is None:
+            raise AlbilichError(f"There is no {order.target} in this run.")
+        name = scene.say.ref(item.id)
+        what = ("the proofs of ", name) if order.action == "retract" and isinstance(item, o.Claim) else name
+        before, slot, after = form.meaning.partition("{}")
+        yield el("h2", order.action.capitalize(), None if item.id == o.ROOT else (": ", name))
+        yield el("p.quiet", before, slot and what, after)
+        yield None if item.id == o.ROOT else _subject(scene, item)
+        yield _consequences(scene, order) if form.grave else None
+        yield cost.budget(scene) if order.action == "budget" else None
+
+
+def dialog(viewer: Viewer, order: Order) -> dict[str, Any]:
+    if not (form := FORMS.get(order.action)):
+        raise AlbilichError(f"There is no action {order.action!r}.")
+    terms, key = _terms(viewer) if order.action == "start" else ([], "")
+    table = el("table.figures.terms", (el("tr", el("th", word), el("td", text)) for word, text in terms))
+    return {
+        "html": group(_body(viewer, order, form), table if terms else None),
+        "asks": form.asks + " (optional)" * form.optional,
+        "required": bool(form.asks and not form.optional),
+        "verb": order.action.capitalize() if form.grave or not form.asks else "Send",
+        "terms": key,
+    }
+
+
+def preview(viewer: Viewer, order: Order) -> str:
+    """The text as it will be set, if it has any mathematics."""
+    with viewer.scene() as scene:
+        typeset = order.action != "budget" and ("$" in order.text or "\\" in order.text)
+        return group(scene.say.prose(order.text[: o.MAX_TEXT])) if typeset else ""
+
+
+def carry_out(viewer: Viewer, order: Order) -> dict[str, Any]:
+    if order.action != "start":
+        return viewer.run.steer(order.action, order.target, order.text)
+    if order.terms != _terms(viewer)[1]:
+        raise AlbilichError("The model or the budget is not what you were shown. Open this dialog again.")
+    assert viewer.starter
+    viewer.starter.start(viewer.run)
+    return {}
