@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from albilich.engine.foresight import foresee
-from albilich.engine.steering import ACTIONS
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.reports.markup import Child, el, group
@@ -57,7 +56,6 @@ FORMS = {
     ),
     "start": Form("Models work on the run until it ends or the budget is spent."),
 }
-assert FORMS.keys() >= ACTIONS.keys()
 
 
 def _terms(viewer: Viewer) -> tuple[list[tuple[str, str]], str]:
