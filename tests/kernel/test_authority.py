@@ -16,7 +16,7 @@ MAY = {
     "strict_verifier": "review debt note",
     "counterexample_validator": "review debt note",
     "integration_verifier": "integration debt note",
-    "writer": "exposition",
+    "writer": "exposition note",
 }
 ONE_OF_EACH = (
     o.Root("x", "?"), o.Definition("x", "t"), o.Claim("x", "s"), o.Inference("x", "a", "t"),

@@ -108,3 +108,27 @@ def test_partial_ok_stops_at_it(make):
 def test_status_says_who_remembered_what(bench):
     bench.send(bench.take(worker="ann"), remembered="Euclid did it.")
     assert bench.run.status()["remembered"] == [{"task": "task-1", "by": "ann", "text": "Euclid did it."}]
+
+
+def test_the_writer_has_the_last_word_and_its_choice_is_reviewed_like_any(make):
+    bench = make(max_research=1)
+    bench.send(bench.take(), claims=[*map(claim, "abcd")], inferences=[*map(proof, "abcd")])
+    bench.approve("strict_verifier")
+    assert best(bench) == "d"
+    bench.send(bench.take("writer"), best_results=[{"id": "a", "left": "Little."}])
+    assert best(bench) == "d"
+    bench.approve()
+    assert (best(bench), bench.run.status()["stop_reason"]) == ("a", "budget")
+
+
+def test_the_report_has_the_current_notebook(bench):
+    bench.add(notes=[{"kind": kind, "text": "Outdated."} for kind in ("obstacle", "dead_end")])
+    notes = [
+        {"kind": "obstacle", "text": "Squares.", "replaces": ["note-2", "note-3"]},
+        {"kind": "evidence", "on": "guess", "text": "Up to 99."},
+    ]
+    bench.add(claims=[claim("guess", parked=True)], notes=notes)
+    report = bench.report()
+    assert all(words in report for words in ("Squares.", "statement of guess.", "Up to 99."))
+    assert "Outdated." not in report
+    assert "replaced by note-5" in bench.run.use("lookup", {"id": "note-2"})["text"]

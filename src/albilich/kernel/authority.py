@@ -20,7 +20,7 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "strict_verifier": (o.Review, o.Debt, o.Note),
     "counterexample_validator": (o.Review, o.Debt, o.Note),
     "integration_verifier": (o.Integration, o.Debt, o.Note),
-    "writer": (o.Exposition,),
+    "writer": (o.Exposition, o.Note),
     "reader": (o.Note,),
     "formalizer": (o.Formalization, o.Debt, o.Note),
     AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),

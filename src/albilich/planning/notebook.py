@@ -24,13 +24,21 @@ def is_entry(state: State, note: o.Note) -> bool:
     return note.kind in KINDS and state.origin[note.id].role not in CHECKING
 
 
+def _replaced(state: State) -> dict[str, str]:
+    return {id: note.id for note in state.all(o.Note) for id in note.replaces}
+
+
+def replaced(state: State) -> dict[str, str]:
+    """The latest note to have taken each one's place."""
+    return state.derived(_replaced)
+
+
 def _current(state: State) -> list[o.Note]:
     notes, unsettled = state.all(o.Note), frontier_of(state).open
-    replaced = {id for note in notes for id in note.replaces}
 
     def is_outdated(note: o.Note) -> bool:
         settled = state.get(o.Claim, note.on) is not None and note.on not in unsettled
-        return note.id in replaced or (settled and note.kind in _OF_OPEN_CLAIMS)
+        return note.id in replaced(state) or (settled and note.kind in _OF_OPEN_CLAIMS)
 
     return [note for note in reversed(notes) if is_entry(state, note) and not is_outdated(note)]
 

@@ -70,6 +70,9 @@ def _best(state: State) -> Best | None:
         if any(state.the(o.Inference, id).conclusion in answers for id in spine):
             continue
         note = nominations(state).get(claim.id)
+        # What was said of another question, or before the problem changed, says nothing of this one.
+        if note and not (state.is_current(note.id) and state.lease_of(note.id).question == verdict.question):
+            note = None
         return Best(
             claim.id,
             claim.statement,

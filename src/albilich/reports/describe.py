@@ -12,6 +12,8 @@ from albilich.kernel.state import State
 from albilich.kernel.status import fallen, is_faithful, stands, status_of, withdrawn
 from albilich.planning.blockers import refuted_premises
 from albilich.planning.checks import is_quoted
+from albilich.planning.frontier import frontier_of
+from albilich.planning.notebook import replaced
 
 STANCES = {"proves": "The statement is true.", "disproves": "The statement is false.", "answers": ""}
 
@@ -30,6 +32,8 @@ def claim_status(state: State, claim: str) -> str:
         words += f", conditional on {', '.join(sources)}"
     if status.is_superseded(claim):
         words += f", superseded by {state.successor[claim]}"
+    if claim in frontier_of(state).parked and words == "open":
+        words += ", parked"
     return words + (", paused" if claim in state.paused else "")
 
 
@@ -124,7 +128,8 @@ def _remark(state: State, item: o.Attached) -> tuple[str, str]:
             said = f"Asked: {item.asked}\n\n{item.reasoning}\n\n{item.implication or ''}"
             return f"{item.on} is {item.relation}, by {author.worker}", said
         case o.Note():
-            return f"{author.role}'s {item.kind.replace('_', ' ')} on {item.on}", item.text
+            later = f", replaced by {by}" if (by := replaced(state).get(item.id)) else ""
+            return f"{author.role}'s {item.kind.replace('_', ' ')} on {item.on}{later}", item.text
         case o.Advice():
             return f"advice on {item.on}: {item.action} {item.tasks or item.mode or ''}".strip(), item.text
         case o.Steering():

@@ -12,7 +12,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.notebook import NOTEBOOK, entries
 from albilich.reports.describe import line
 
-_TITLES = {
+TITLES = {
     "best": "The best results, as their authors rank them",
     "obstacle": "The real obstacle",
     "technique": "Techniques that worked",
@@ -26,12 +26,17 @@ BEST = 4
 def in_full(state: State, item: o.Object) -> str:
     """How it stands, and all its text."""
     text = f"{item.text}\n\n{item.plan}" if isinstance(item, o.Route) else getattr(item, "text", "")
-    return f"{line(state, item, 0)}\n{fenced(text)}" if text else line(state, item)
+    arguments = (line(state, x, 0) for x in frontier_of(state).alive.get(item.id, [])[-2:])
+    return (
+        ", with ".join([line(state, item, 0), *arguments]) + f"\n{fenced(text)}"
+        if text
+        else line(state, item)
+    )
 
 
 def sections(state: State) -> dict[str, list[list[o.Object]]]:
     """Each one's entries, best or newest first. A claim and what is said of it are one entry."""
-    found: dict[str, list[list[o.Object]]] = {kind: [] for kind in _TITLES}
+    found: dict[str, list[list[o.Object]]] = {kind: [] for kind in TITLES}
     frontier = frontier_of(state)
     for claim, note in nominations(state).items():
         hopeful = frontier.alive.get(claim) or claim not in frontier.open
@@ -69,7 +74,7 @@ def notebook(
         shown.update(item.id for item in fresh)
     if texts or left_out:
         yield "# The notebook\n\nNobody has checked its notes, and none can be cited."
-    for kind, title in _TITLES.items():
+    for kind, title in TITLES.items():
         if chosen := [texts.pop(entry[-1].id) for entry in found[kind] if entry[-1].id in texts]:
             yield from (f"## {title}", *chosen)
     if left_out:

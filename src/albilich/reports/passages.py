@@ -11,6 +11,7 @@ from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import faithful_statement, recalled, status_of, withdrawn
 from albilich.planning.frontier import frontier_of
+from albilich.planning.notebook import replaced
 from albilich.planning.settings import settings_of
 from albilich.reports import describe
 from albilich.reports import outline as b
@@ -346,9 +347,13 @@ class Passages:
         for source in (source for source in state.standing if withdrawn(state, source)):
             yield from (self.objection(debt) for debt in state.on(source, o.Debt) if debt.id not in skip)
         for note in state.all(o.Note):
-            if note.kind == "dead_end":
-                about = () if note.on == o.ROOT else (" on ", self.ref(note.on))
-                yield self.led(note.text, "Noted", *about, f" by {self.author(note.id)}, unreviewed:")
+            if note.kind == "dead_end" and note.id not in replaced(state):
+                yield self.noted(note)
+
+    def noted(self, note: o.Note) -> b.Blocks:
+        """An entry of the notebook."""
+        about = () if note.on == o.ROOT else (" on ", self.ref(note.on))
+        return self.led(note.text, "Noted", *about, f" by {self.author(note.id)}, unreviewed:")
 
     def spending(self) -> str:
         state, spent = self.state, self.state.spent

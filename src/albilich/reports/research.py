@@ -15,6 +15,7 @@ from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.facts import open_debts, sources_under
 from albilich.reports.graph import graph
+from albilich.reports.notebook import TITLES, sections
 from albilich.reports.passages import Passages, count
 from albilich.reports.scrutiny import contrary_evidence, objections
 from albilich.store.timeline import Timeline
@@ -210,7 +211,17 @@ class _Report:
         body = [block for title, blocks in parts.items() for block in b.section(title, blocks, 2)]
         nothing = [b.para("The whole problem: no route has been proposed.")]
         yield from b.section("What remains", body or nothing)
+        notebook = sections(state)
+        for kind in ("obstacle", "evidence", "technique"):
+            items = (item for entry in notebook[kind] for item in entry)
+            yield from b.section(TITLES[kind], [block for item in items for block in self._entry(item)])
         yield from b.section("Dead ends", b.bullets(say.dead_ends(debts)))
+
+    def _entry(self, item: o.Object) -> b.Blocks:
+        """Of the notebook."""
+        if not isinstance(item, o.Note):
+            return () if item.id in self.printed else (self._statement(item.id),)
+        return self.say.noted(item)
 
     def _statement(self, id: str, remark: b.Line = ()) -> b.Statement:
         state, say, item = self.state, self.say, self.state.objects[id]

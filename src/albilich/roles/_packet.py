@@ -11,14 +11,14 @@ from albilich.kernel.meaning import Meanings
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
-from albilich.planning.best import nominated
+from albilich.planning.best import nominated, nominations
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS, history_of
 from albilich.planning.notebook import advises, current_notes
 from albilich.planning.research import partial_results
 from albilich.planning.settings import settings_of
 from albilich.reports.describe import line
-from albilich.reports.notebook import in_full, notebook
+from albilich.reports.notebook import BEST, in_full, notebook
 from albilich.store.search import words
 
 ROOM = 60_000
@@ -137,7 +137,12 @@ class Packet:
 
         best = nominated(state)[:2] or partial_results(state)[:1]
         taught = (n for n in current_notes(state) if n.kind == "technique" and n.id in self.shown)
-        key = [*first, *best, *(id for n in taught for id in (n.on, *self.named_in(n.text)))]
+        key = [
+            *first,
+            *best,
+            *[*nominations(state)][:BEST],
+            *(id for n in taught for id in (n.on, *self.named_in(n.text))),
+        ]
         key = [item.id for item in self.objects(key) if isinstance(item, o.Claim | o.Inference)]
         near = nearest(map(o.claim_of, reversed(status.proof)))
         settled = [id for id in key if state.get(o.Claim, id) and id not in self.frontier.open]

@@ -12,15 +12,17 @@ from albilich.kernel.state import State
 from albilich.kernel.status import recalled
 from albilich.planning.obligation import WRITE, Obligation
 from albilich.planning.settings import settings_of
-from albilich.roles._packet import ROOM, Packet
+from albilich.roles._contribution import BestResult, nominated
+from albilich.roles._packet import Packet
 from albilich.roles.role import Role
-from albilich.tasks.schema import Record, Text
+from albilich.tasks.schema import Many, Record, Text
 
 NAME = "writer"
 
 
 class Reply(Record, frozen=True):
     summary: Text
+    best_results: Many[BestResult] = ()
 
 
 def _owed(state: State) -> list[Obligation]:
@@ -42,7 +44,7 @@ def _owed(state: State) -> list[Obligation]:
 
 
 def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
-    p, verdict = Packet(state, lease, 2 * ROOM), verdict_of(state)
+    p, verdict = Packet(state, lease), verdict_of(state)
     if verdict.route is None:
         yield "# Your task\n\nThe problem is NOT solved. Write the overview of the partial results."
         yield from p.state_of_work()
@@ -66,5 +68,8 @@ ROLE = Role(
     kits=("state",),
     packet=_packet,
     reply=Reply,
-    patch=lambda filing, reply: [o.Exposition(filing.id(o.Exposition), o.ROOT, reply.summary)],
+    patch=lambda filing, reply: [
+        o.Exposition(filing.id(o.Exposition), o.ROOT, reply.summary),
+        *nominated(filing, reply.best_results, ()),
+    ],
 )
