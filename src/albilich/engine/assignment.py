@@ -13,7 +13,7 @@ from albilich.backends.base import Allowance, Endpoint
 from albilich.backends.keys import scrub, secrets
 from albilich.engine.desk import Desk
 from albilich.engine.entries import LOSS, SPEND, TURN, Scribe
-from albilich.kernel.events import Usage
+from albilich.kernel.events import ASK, Usage
 from albilich.kernel.state import State
 from albilich.roles.role import role
 from albilich.scheduler.budget import Budget
@@ -107,13 +107,18 @@ class RunAssignment:
         self._scribe.check()
         return Allowance(*Budget(state).left(self._lease))
 
+    def _held(self, state: State) -> list[Usage]:
+        """For other requests, from the same budget. Each question has one of its own."""
+        holds = {} if self._lease.duty == ASK else self.desk.store.unfinished.holds()
+        return [worst for id, worst in holds.items() if state.tasks[id].duty != ASK]
+
     @asynccontextmanager
     async def holding(self, worst: Callable[[Allowance], Usage]) -> AsyncIterator[None]:
         store = self.desk.store
         while True:
             with store.writing() as state:
                 wanted = worst(left := self._left(state))
-                if left.covers(sum(store.unfinished.holds().values(), wanted)):
+                if left.covers(sum(self._held(state), wanted)):
                     store.unfinished.hold(self.task.id, wanted)
                     break
             await asyncio.sleep(PATIENCE)

@@ -13,6 +13,7 @@ from albilich.kernel.state import State
 from albilich.kernel.views import judged_for, spine_for
 from albilich.planning.obligation import Obligation
 from albilich.planning.settings import settings_of
+from albilich.roles.guide import waiting
 from albilich.scheduler.plan import plan
 from albilich.store.log import Store, digest
 
@@ -26,7 +27,7 @@ def offers_to(state: State, worker: str, role: str | None) -> Iterator[Obligatio
     def is_barred(target: str) -> bool:
         return worker in barred_workers(state, judged_for(state, target), spine_for(state, target))
 
-    for offer in plan(state).offers:
+    for offer in (*waiting(state), *plan(state).offers):
         if role in (None, offer.role) and not (offer.role in CHECKING and is_barred(offer.target)):
             yield offer
 

@@ -58,6 +58,7 @@ class Toolbox:
             "lean": True,
             "library": settings.searchable,
             "outside": settings.online,
+            "oeis": settings.online,
         }
         return [name for kit in wanted if usable[kit] for name in t.KITS[kit]]
 
@@ -133,8 +134,11 @@ class Toolbox:
             return {"hits": self.library.search(request.query, document=request.document)}
 
     def _outside(self, request: Record) -> object:
+        from albilich.literature import oeis
         from albilich.literature.online import Online
 
+        if isinstance(request, t.SearchOeis | t.ReadOeis):
+            return oeis.read(request.id) if isinstance(request, t.ReadOeis) else oeis.search(request.terms)
         with self.store.reading() as state:
             blocked = settings_of(state).blocked
             online = self._online[blocked] = self._online.get(blocked) or Online(blocked)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
-from albilich.kernel.events import Lease, Release, Usage
+from albilich.kernel import objects as o
+from albilich.kernel.events import ASK, Lease, Release, Usage
 from albilich.kernel.state import State
 from albilich.planning.breadth import researching
 from albilich.planning.history import ATTEMPTS, history_of
@@ -41,7 +42,11 @@ def fraction(settings: Settings, usage: Usage) -> float:
 
 def tasks_spent(state: State) -> int:
     """Not those that were lost, or done in another run."""
-    return len(state.applied) + len(state.open_tasks) - history_of(state).imported
+    return (
+        len(state.applied)
+        + sum(task.duty != ASK for task in state.open_tasks.values())
+        - history_of(state).imported
+    )
 
 
 def _research_spent(state: State) -> int:
@@ -91,6 +96,9 @@ class Budget:
 
     def left(self, task: Lease) -> tuple[float, float, float]:
         """The tokens, uncached tokens and dollars that this task can still draw on."""
+        if inquiry := self.state.get(o.Inquiry, task.target):
+            used, dollars = self.state.usage[task.id], inquiry.max_cost or math.inf
+            return inquiry.max_tokens - used.tokens, math.inf, dollars - (used.cost or 0)
         tokens, uncached, dollars = (left for left, _ in self._left(task))
         return tokens, uncached, dollars
 

@@ -119,6 +119,18 @@ class ConfirmCitation(Record, frozen=True):
     citation: Annotated[Query, Meta(description="A DOI, or the authors, title and year.")]
 
 
+class SearchOeis(Record, frozen=True):
+    """Find the sequences of the OEIS that have these consecutive terms."""
+
+    terms: Annotated[Query, Meta(description="Integers, parted by commas. About eight are best.")]
+
+
+class ReadOeis(Record, frozen=True):
+    """Read an entry of the OEIS, by its A-number: its offset, formulas and comments. It takes up to 10 s."""
+
+    id: Query
+
+
 class LeanText(Record, frozen=True):
     """Check a Lean statement, a proof of it, or both, as the harness will. Gives Lean's messages."""
 
@@ -134,6 +146,7 @@ KITS: dict[str, dict[str, type[Record]]] = {
     "state": {"lookup": Lookup, "search_state": SearchState},
     "cas": {"cas_start": CasStart, "cas_poll": CasPoll, "cas_cancel": CasCancel},
     "library": {"search_library": SearchLibrary, "read_document": ReadDocument},
+    "oeis": {"search_oeis": SearchOeis, "read_oeis": ReadOeis},
     "lean": {"lean_check": LeanText},
     "outside": {
         "search_theorems": SearchTheorems,
