@@ -2,7 +2,7 @@
 
 import pytest
 from bench import claim, proof, route
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from albilich import AlbilichError
@@ -46,6 +46,8 @@ def test_tex_keeps_its_macros_and_drops_its_comments(tmp_path):
         ("# Given\n- A.\n**Show that**\n- C.", ["A."]),
         ("__Given:__\n- A.\nIs C true?", ["A."]),
         ("Given:\n- A in any\n  Euclidean space.\n- B.", ["A in any\n  Euclidean space.", "B."]),
+        ("Given:\n- A holds for\nall n.", ["A holds for\nall n."]),
+        ("Given:\n- A, as $a =\nb$ holds.", ["A, as $a =\nb$ holds."]),
         ("Given:\n- A\n Prove that B.", ["A"]),
         ("Answers must be\ngiven:\n- as fractions.", []),
         ("Given a group:\n- Is it simple?", []),
@@ -64,7 +66,20 @@ def test_only_the_items_under_given_are_granted(text, items):
     assert granted(text) == items
 
 
-@pytest.mark.parametrize("line", ["Here A is finite.", "(a) true or false?", "**Problem.** Is it so."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Here A is finite.", "(a) true or false?", "**Problem.** Is it so."),
+        *(
+            "every group is cyclic.",
+            "then $B$ holds.",
+            "$x > 0$.",
+            "is B true?\n- C.",
+            "show that\n- C.",
+            "或 B",
+        ),
+    ],
+)
 def test_a_line_that_may_or_may_not_be_granted_is_not_guessed_at(line):
     with pytest.raises(AlbilichError, match=r"Line 3 of the problem.*Indent it"):
         granted(f"Given:\n- A\n{line}")
@@ -79,7 +94,11 @@ def test_a_line_that_may_or_may_not_be_granted_is_not_guessed_at(line):
 )
 def test_what_is_granted_is_the_problems_own_text(parts):
     text = "".join(parts)
-    assert all(item and item in text for item in granted(text))
+    try:
+        items = granted(text)
+    except AlbilichError:
+        reject()  # a line that may or may not belong to an item
+    assert all(item and item in text for item in items)
 
 
 def test_a_given_item_carries_a_proof(make):

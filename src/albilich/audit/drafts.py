@@ -10,7 +10,7 @@ from typing import NamedTuple
 from albilich.audit.marks import ASSERTED, BACKGROUND, Cited, runs_of
 from albilich.audit.paper import Needs, Paper
 from albilich.audit.units import Unit
-from albilich.manuscript.records import Reference
+from albilich.manuscript.records import Item, Reference
 from albilich.store.log import digest
 
 SETTLED = Path(__file__).with_name("problem.md").read_text("utf-8")
@@ -27,7 +27,7 @@ _STRESSED = re.compile(
 )
 
 
-def _terms(text: str) -> set[str]:
+def terms_in(text: str) -> set[str]:
     """The stems of its longer words, its commands, and its symbols that take an argument or an index."""
     return {x.lower()[:5] for x in re.findall(r"\\?[^\W\d_]{4,}|[^\W\d_]+[(_]", text)}
 
@@ -63,9 +63,9 @@ def short_digest(*parts: object) -> str:
     return digest(repr(parts))[:12]
 
 
-def _title(unit: Unit) -> str:
+def title_of(item: Item | None) -> str:
     """A heading's note can hold a hypothesis, as in "Theorem 2 (under GRH)"."""
-    note = unit.item and re.search(r"\(.*\)$", unit.item.name, re.DOTALL)
+    note = item and re.search(r"\(.*\)$", item.name, re.DOTALL)
     return f"{note[0]} " if note else ""
 
 
@@ -75,18 +75,20 @@ class Drafts:
         self._gists: dict[Unit, str] = {}
 
     def said(self, unit: Unit) -> str:
-        return _title(unit) + self.layout.text(unit.sentences)
+        return title_of(unit.item) + self.layout.text(unit.sentences)
 
     def gist(self, unit: Unit) -> str:
         if unit not in self._gists:
-            self._gists[unit] = short_digest(_title(unit), self.layout.gist(unit.sentences))
+            self._gists[unit] = short_digest(title_of(unit.item), self.layout.gist(unit.sentences))
         return self._gists[unit]
 
     def governing(self, unit: Unit, around: Iterable[Unit]) -> set[str]:
         """The gists of those definitions that may give a meaning to its words, judged by what they stress."""
-        used = _terms(self.layout.text(unit.sentences + unit.argued))
+        used = terms_in(self.layout.text(unit.sentences + unit.argued))
         texts = ((x, self.layout.text(x.sentences)) for x in around)
-        return {self.gist(x) for x, text in texts if used & _terms(" ".join(_STRESSED.findall(text)) or text)}
+        return {
+            self.gist(x) for x, text in texts if used & terms_in(" ".join(_STRESSED.findall(text)) or text)
+        }
 
     def _excerpt(self, sentences: list[int]) -> list[int]:
         """If they are too long, their beginning and their end."""
@@ -165,7 +167,7 @@ class Drafts:
             layout.gist(sentences),
             background,
             quotes,
-            around=[] if unit.sentences else paper.nearby(len(layout.sentences)),
+            around=[] if unit.sentences and not unit.on_file else paper.nearby(len(layout.sentences)),
             premises=list(needs.premises),
             broken=list(needs.broken.values()),
             borrowed={x: last for x, last in needs.borrowed.items() if x in needs.premises},
@@ -203,7 +205,7 @@ class Drafts:
                 yield unit or text
             elif sentences[0] in prose:
                 tag = "open" if unit.kind == "open" else "given"
-                yield f"<{tag}>{_title(unit)}{text}</{tag}>"
+                yield f"<{tag}>{title_of(unit.item)}{text}</{tag}>"
             elif room:
                 yield f"<elsewhere>{unit.name}. {text[:room]}{' ...' * (len(text) > room)}</elsewhere>"
 

@@ -11,23 +11,21 @@ from albilich.kernel.numbering import Numbering
 from albilich.kernel.objections import is_open
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, withdrawn
+from albilich.planning.contributed import is_unread
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 from albilich.store.log import Store
 
 REPAIR_TRIES = 2
-INCOMPLETE = "incomplete"
 
 
 def unread(state: State) -> list[str]:
-    """The notes that stand for the parts still to be read. One that was read only in part is read again."""
-
-    def is_due(id: str) -> bool:
-        return [note.where for note in state.notes(id, "reading")] in ([], [INCOMPLETE])
-
+    """The notes that stand for the parts still to be read."""
     # Format 1 named a part in one word, and kept no sentences to point at.
-    return [id for id in settings_of(state).sections if " " in state.the(o.Note, id).text and is_due(id)]
+    return [
+        id for id in settings_of(state).sections if " " in state.the(o.Note, id).text and is_unread(state, id)
+    ]
 
 
 def _edition(state: State) -> list[o.Place]:

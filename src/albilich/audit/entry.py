@@ -1,7 +1,7 @@
 """An audit: a paper's text enters the proof graph word for word, once it has been read."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from albilich.audit.drafts import Draft, Drafts
 from albilich.audit.edition import edition, refile, unread
 from albilich.audit.marks import BACKGROUND, runs_of
 from albilich.audit.matching import Earlier, Version
-from albilich.audit.paper import Paper
 from albilich.audit.stored import paper_of
 from albilich.audit.units import Unit, prose_key
 from albilich.audit.writing import Writer, citing, verbatim
@@ -34,15 +33,16 @@ BROKEN = (
 )
 
 
-class _Entry:
+class Entry:
     """Makes a claim or an argument only if none on file says the same, so that it keeps its reviews."""
 
-    def __init__(self, state: State, paper: Paper) -> None:
+    def __init__(self, writer: Writer, places: Iterable[o.Place], gone: Set[str]) -> None:
+        """`places` are those of its earlier versions, of which what is `gone` is entered anew."""
+        self.writer, self.drafts = writer, writer.drafts
+        state, paper = writer.state, writer.drafts.paper
         self.state, self.paper, self.layout, self.number = state, paper, paper.layout, Numbering(state)
-        self.drafts = Drafts(paper)
-        self.writer = Writer(state, self.drafts)
-        self.new, self.places = self.writer.new, list[o.Place]()
-        self.earlier = Earlier(state, set(map(self.drafts.gist, paper.units.values())))
+        self.new, self.places = writer.new, list[o.Place]()
+        self.earlier = Earlier(state, set(map(self.drafts.gist, paper.units.values())), places, gone)
         self.ids: dict[Unit, str] = {}
         self.kept: set[str] = set()
         """The earlier claims that are still in the paper."""
@@ -63,17 +63,19 @@ class _Entry:
             o.Place(self.number(o.Place), id, key, name, span.file, span.line, pages=pages, **more)
         )
 
-    def _version(self, unit: Unit) -> Version:
-        return Version(unit.key, verbatim(self.drafts.said(unit)), self.layout.text(unit.argued))
+    def predecessors(self, units: Sequence[Unit]) -> dict[str, str]:
+        said, text = self.drafts.said, self.layout.text
+        versions = {x.key: Version(x.key, verbatim(said(x)), text(x.argued)) for x in units}
+        return self.earlier.predecessors(versions, self.kept)
 
     def claims(self, units: Sequence[Unit]) -> None:
         paper, copies, same = self.paper, Counter[str](), dict[Unit, Unit]()
-        drafts = {unit: self.drafts.statement(unit) for unit in paper.asserted}
+        drafts = {unit: self.drafts.statement(unit) for unit in paper.asserted if unit not in self.ids}
         marks = {unit: self.writer.mark(draft) for unit, draft in drafts.items()}
-        for unit in paper.asserted:
+        for unit in drafts:
             core, _, shown = marks[unit].partition(" ")
             cited = (paper.units[key] for key in paper.premises(unit.key) if not unit.proofs)
-            if twin := next((x for x in cited if x.proofs and marks[x].startswith(core)), None):
+            if twin := next((x for x in cited if x.proofs and marks.get(x, "").startswith(core)), None):
                 same[unit] = twin  # stated twice in the same words, and proved once
                 continue
             marks[unit] = f"{core}{'+' * copies[core]} {shown}".strip()
@@ -82,11 +84,11 @@ class _Entry:
                 self.ids[unit], marks[unit] = found.on, found.mark
         self.kept.update(self.ids.values())
         changed = [x for x in units if x not in self.ids and x not in same]
-        earlier = self.earlier.predecessors({x.key: self._version(x) for x in changed}, self.kept)
+        earlier = self.predecessors(changed)
         for unit in changed:
             statement, id = self.writer.write(drafts[unit]), self.writer.free_id(unit.key)
             self.ids[unit], self.new[id] = id, o.Claim(id, statement, earlier.get(unit.key))
-        for unit in units:
+        for unit in filter(drafts.__contains__, units):
             id = self.ids[unit] = self.ids[same.get(unit, unit)]
             kind = "assertion" if unit.kind == "assertion" and not unit.item else "result"
             self.place(
@@ -103,6 +105,10 @@ class _Entry:
                 self.new[id] = o.Claim(id, statement)
             self.place(id, key, name, at, kind=kind)
         return self.fixed[statement]
+
+    def lacking(self, references: Iterable[Reference]) -> dict[str, str]:
+        """The premises that stand for these broken references, each with its name."""
+        return {self._broken(x): x.at.text for x in references}
 
     def _broken(self, reference: Reference) -> str:
         self.broken.add(reference.label)
@@ -124,7 +130,7 @@ class _Entry:
         return self.lent[unit, at[-1]]
 
     def _statement_of(self, claim: str) -> str:
-        said = self.new.get(claim) or self.state.objects[claim]
+        said = self.new.get(claim) or self.state.objects[o.claim_of(claim)]
         assert isinstance(said, o.Claim)
         return said.statement
 
@@ -133,8 +139,8 @@ class _Entry:
     ) -> None:
         uses = {self.ids[x]: x.name for x in draft.premises}
         uses |= {self._steps(x, last): f"the proof of {x.name}" for x, last in draft.borrowed.items()}
-        uses.pop(claim, None)
-        uses |= {self._broken(x): x.at.text for x in draft.broken}
+        uses = {id: name for id, name in uses.items() if o.claim_of(id) != o.claim_of(claim)}
+        uses |= self.lacking(draft.broken)
         mark = self.writer.mark(draft, claim, list(uses))
         draft.concludes = self._statement_of(claim)
         for cited in (x for x in draft.citations if x.used):
@@ -148,7 +154,9 @@ class _Entry:
         ]
         notes += [f"It is [@{draft.source}]."] if draft.source else []
         notes += [f"The problem grants {citing(self.granted)}."] if self.granted else []
-        self.new[id] = o.Inference(id, claim, self.writer.write(draft, *notes))
+        self.new[id] = o.Inference(
+            id, o.claim_of(claim), self.writer.write(draft, *notes), claim.startswith(o.NOT)
+        )
         return self.place(id, key, name, at, kind=kind, mark=mark)
 
     def _fits(self, draft: Draft, name: str, at: Sequence[int]) -> bool:
@@ -219,24 +227,28 @@ class _Entry:
                 if not (self.paper.only and aside and inference.claim not in current) or fallen(state, id):
                     yield o.Steering(self.number(o.Steering), id, "retract")
 
+    def commit(self, store: Store, role: str, worker: str) -> None:
+        state = self.state
+        if outdated := tuple(self.outdated()):
+            store.commit(Patch(role, worker, state.revision, outdated))
+        for id, new in self.new.items():
+            # A mended proof may still verify the old statement, which then simply stays.
+            if isinstance(new, o.Claim) and (old := new.supersedes) and old in Status(state, [old]).proof:
+                self.new[id] = replace(new, supersedes=None)
+        store.commit(Patch(role, worker, state.revision, (*self.new.values(), *self.places)))
+
 
 def enter(store: Store, state: State) -> None:
     """Inside `writing`: enter the paper, if every part has been read and it is not in the graph yet."""
     if unread(state) or edition(state):
         return
     paper = paper_of(state, store.text)
-    entry = _Entry(state, paper)
+    entry = Entry(Writer(state, Drafts(paper)), state.all(o.Place), {*state.successor, *state.retracted})
     entry.claims(paper.audited())
     for part in paper.audited_parts():
         entry.prose(part)
     entry.background()
     entry.omissions()
     entry.place(o.ROOT, "", paper.manuscript.title, Span("", "", 0), kind="paper")
-    if outdated := tuple(entry.outdated()):
-        store.commit(Patch(AUTHOR, AUTHOR, state.revision, outdated))
-    for id, new in entry.new.items():
-        # A mended proof may still verify the old statement, which then simply stays.
-        if isinstance(new, o.Claim) and (old := new.supersedes) and old in Status(state, [old]).proof:
-            entry.new[id] = replace(new, supersedes=None)
-    store.commit(Patch(AUTHOR, AUTHOR, state.revision, (*entry.new.values(), *entry.places)))
+    entry.commit(store, AUTHOR, AUTHOR)
     refile(store, state)

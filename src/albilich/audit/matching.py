@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,13 +67,13 @@ def _paired(new: Mapping[str, Version], old: Mapping[str, Version]) -> dict[str,
 
 
 class Earlier:
-    def __init__(self, state: State, present: set[str]) -> None:
-        """`present` has the digest of each unit of the new version."""
+    def __init__(self, state: State, present: set[str], places: Iterable[o.Place], gone: Set[str]) -> None:
+        """`present` has the digest of each unit of the new version. What is `gone` is entered anew."""
         self._state, self._present = state, present
-        self.places = {place.on: place for place in state.all(o.Place) if place.on != o.ROOT}
+        self.places = {place.on: place for place in places if place.on != o.ROOT}
         self.marked: dict[str, list[o.Place]] = defaultdict(list)
         for id, place in self.places.items():
-            if id not in state.successor and id not in state.retracted:
+            if id not in gone:
                 self.marked[place.mark.partition(" ")[0]].append(place)
 
     def _last_argument(self, id: str) -> o.Inference | None:

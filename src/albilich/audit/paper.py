@@ -26,7 +26,11 @@ WHOLE = 25_000
 STEPS = 8
 """How many earlier steps a step may use unasked, in a text that sets out no results."""
 
-_PROOF_OF = re.compile(rf"(?i)\b{PROOF}\s+(?:of|de|du|von|des)\s+(?:\w+\.?[\s~]+){{0,2}}\Z")
+# Not across the end of a heading, as in "Proof of existence. By Lemma 2".
+_PROOF_OF = re.compile(
+    rf"(?i)\b{PROOF}\s+(?:of|de|du|von|des)\s+"
+    r"(?:(?:(?:th|lem|prop|cor)\w{0,3}\.|(?!by\b)\w+)[ ~]*(?:[ ~]|\n *)){0,2}\Z"
+)
 _SUPPOSING = re.compile(
     r"(?i)\b(?:assum|suppos|supon|condition|provided|impl[iy]|equivalent|предполож|(?:if|under|si|sous|wenn|falls|unter|если)\b)"
 )
@@ -91,7 +95,9 @@ class Paper:
                 at = layout.span(unit.sentences[0])
                 place = f"{unit.name}, at {at.file}:{at.line},"
                 raise AlbilichError(f"The statement of {place} has over {MAX_STATEMENT:,} characters.")
-        self._definitions = [unit for unit in self.units.values() if unit.kind == "definition"]
+        self._definitions = [
+            unit for unit in self.units.values() if unit.kind == "definition" and not unit.on_file
+        ]
         self._contexts = [unit for unit in self.units.values() if unit.kind == "context"]
         self._steps = [unit for unit in self.asserted if unit.kind in CLAIMED and unit.sentences]
         self.is_answer = bool(self.classed.problem) and len(layout.body.text) <= WHOLE
@@ -224,8 +230,10 @@ class Paper:
     def statements(self) -> dict[Unit, Needs]:
         found = {}
         for unit in self.asserted:
-            needs = found[unit] = Needs(background=dict.fromkeys(self.contexts_at(unit.sentences[:1])))
-            self._follow(needs, [unit], unit.sentences, proof=False)
+            needs = found[unit] = Needs()
+            if not unit.on_file:
+                needs.background = dict.fromkeys(self.contexts_at(unit.sentences[:1]))
+                self._follow(needs, [unit], unit.sentences, proof=False)
         return found
 
     def _earlier(self, unit: Unit) -> list[Unit]:

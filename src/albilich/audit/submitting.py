@@ -7,7 +7,7 @@ from albilich.audit.entry import enter
 from albilich.audit.layout import Layout, Submission
 from albilich.audit.paper import Paper
 from albilich.audit.sentences import sentences_of
-from albilich.audit.stored import paper_of, readings_of
+from albilich.audit.stored import readings_of, submission_of
 from albilich.audit.writing import MEANT
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -29,17 +29,11 @@ def audit_problem(manuscript: Manuscript, problem: str = "") -> str:
     return f"# Audit of {manuscript.title}\n\nAre this paper's results proved?{macros}{meant}"
 
 
-def _following(store: Store, state: State, submission: Submission) -> Submission:
-    """With its sentences, which are those of the last version wherever they can be."""
+def following(store: Store, submission: Submission, version: str | None) -> Submission:
+    """With its sentences, which are those of this earlier version wherever they can be."""
     manuscript = replace(submission.manuscript, pdf=b"")
-    last = (
-        paper_of(state, store.text).layout.submission
-        if settings_of(state).manuscript
-        else Submission(Manuscript(""))
-    )
-    problem, shown = submission.problem or last.problem, state.the(o.Root, o.ROOT).text.partition(MEANT)[2]
-    if shown and wording(shown) != wording(problem):
-        raise AlbilichError("The problem has changed, and a run keeps its problem. Start another with --run.")
+    last = submission_of(store.text, version) if version else Submission(Manuscript(""))
+    problem = submission.problem or last.problem
     same = manuscript == last.manuscript
     sentences = (
         last.sentences if same else sentences_of(manuscript, last.manuscript, last.sentences, last.unused)
@@ -55,7 +49,10 @@ def submit_paper(store: Store, state: State, submission: Submission) -> None:
     """Inside `writing`: make this the version under audit."""
     if not submission.manuscript.parts:
         raise AlbilichError("This audit was recorded in format 1, whose readings cannot be played again.")
-    submission = _following(store, state, submission)
+    submission = following(store, submission, settings_of(state).manuscript)
+    shown = state.the(o.Root, o.ROOT).text.partition(MEANT)[2]
+    if shown and wording(shown) != wording(submission.problem):
+        raise AlbilichError("The problem has changed, and a run keeps its problem. Start another with --run.")
     version = store.put(msgspec.json.encode(submission).decode())
     if version != settings_of(state).manuscript:
         layout, number = Layout(submission), Numbering(state)

@@ -21,7 +21,7 @@ from albilich.audit.marks import (
     runs_of,
 )
 from albilich.audit.sentences import announced, unnumbered
-from albilich.manuscript.records import Item
+from albilich.manuscript.records import ON_FILE, Item
 from albilich.store.log import digest
 
 APART = 5
@@ -41,6 +41,11 @@ class Unit:
     proofs: dict[int, list[int]] = field(default_factory=dict)
     """Each whole proof, with all its parts."""
     key: str = ""
+
+    @property
+    def on_file(self) -> str | None:
+        """The id that it has in the run already, if the text only names it."""
+        return self.key[1:] if self.key.startswith(ON_FILE) else None
 
     @property
     def argued(self) -> list[int]:
@@ -79,7 +84,8 @@ class Units:
         self.marks = dict(layout.proposed)
         for mark in marks:
             self.marks |= {x: mark for run in runs_of(mark.sentences) for x in self._allowed(mark, run)}
-        for mark in corrections.marks:
+        on_file = (layout.proposed[at] for key, at in layout.first.items() if key.startswith(ON_FILE))
+        for mark in (*corrections.marks, *on_file):
             self.marks |= dict.fromkeys(mark.sentences, mark)
         self.unread = {x for x in range(len(layout.sentences)) if x not in latest or x not in self.marks}
         self.links: dict[int, list[Link]] = defaultdict(list)

@@ -16,12 +16,20 @@ from albilich.tex.macros import definitions
 
 NOTE = "\n\n(Note by the harness."
 MEANT = "\n\nThe text is meant to settle this problem:\n\n"
+_PROOF = re.compile(r"(?s)\\begin\{proof\}(?!\s*\[)(.*)\\end\{proof\}")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 
 
 def verbatim(text: str) -> str:
     """Only this is changed, since it would read as a citation."""
     return text.strip().replace("[@", "[ @") or "(This is empty.)"
+
+
+def unwrapped(text: str) -> str:
+    """Without the label that opens a statement, or the environment around a whole proof."""
+    proof = _PROOF.fullmatch(text := text.strip())
+    text = proof[1] if proof and "\\end{proof}" not in proof[1] else text
+    return re.sub(r"\A\s*\\label\{[^{}]*\}", "", text).strip()
 
 
 def authors_words(text: str) -> str:
@@ -43,7 +51,7 @@ def taking(sentence: str, source: str) -> str:
     return f'At "{verbatim(wording(sentence)[:60])}" it takes [@{source}] from the literature.'
 
 
-def _macros(text: str) -> dict[str, str]:
+def macros_in(text: str) -> dict[str, str]:
     """All the definitions of each, since a paper may change one on the way."""
     found: dict[str, list[str]] = {}
     for each in definitions(text):
@@ -58,15 +66,21 @@ def _fitted(text: str, room: int) -> str:
 class Writer:
     """Makes a definition or a source only if none on file has its text."""
 
+    MACRO = "A macro has changed: [@{}].", "This macro now reads, for {}: {}"
+    """The note on a macro that the problem does not have in this form, and its definition."""
+
     def __init__(self, state: State, drafts: Drafts) -> None:
         self.state, self.drafts, self.layout = state, drafts, drafts.layout
         self.new: dict[str, o.Operation] = {}
         self.defined = dict(state.defined)
         self.sources = {(x.statement, x.location): x.id for x in state.all(o.Source)}
-        first = _macros(state.the(o.Root, o.ROOT).text.partition(MEANT)[0])
-        self.macros = dict.fromkeys(first, "The paper no longer defines it.")
-        self.macros |= _macros(self.layout.manuscript.macros)
+        first = macros_in(state.the(o.Root, o.ROOT).text.partition(MEANT)[0])
+        self.macros = self.inherited(first) | macros_in(self.layout.manuscript.macros)
         self.changed = {name for name, text in self.macros.items() if first.get(name) != text}
+
+    def inherited(self, problems: dict[str, str]) -> dict[str, str]:
+        """What becomes of the problem's macros if the text does not define them."""
+        return dict.fromkeys(problems, "The paper no longer defines it.")
 
     def free_id(self, key: str) -> str:
         stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", key).strip("-_.")[:70] or "item"
@@ -83,8 +97,8 @@ class Writer:
     def text_of(self, unit: Unit) -> str:
         return _fitted(verbatim(self.drafts.said(unit)), MAX_TEXT)
 
-    def _definition(self, unit: Unit) -> str:
-        return self._define(unit.key.replace("text-", f"{unit.kind}."), self.text_of(unit))
+    def definition(self, unit: Unit) -> str:
+        return unit.on_file or self._define(unit.key.replace("text-", f"{unit.kind}."), self.text_of(unit))
 
     def source(self, key: str, statement: str, location: str) -> str:
         if (statement, location) not in self.sources:
@@ -128,13 +142,13 @@ class Writer:
         )
         return " ".join([core, *map(gist, draft.around)])
 
-    def _notes(self, draft: Draft) -> Iterator[str]:
+    def notes(self, draft: Draft) -> Iterator[str]:
         for lead, units in draft.background.items():
             if units := units + [x for x in draft.around if lead == DEFINED and x.kind in BACKGROUND]:
-                yield f"{lead} {citing(dict.fromkeys(map(self._definition, units)))}."
+                yield f"{lead} {citing(dict.fromkeys(map(self.definition, units)))}."
         for name in self._changed_macros(draft):
-            text = f"This macro now reads, for {name}: {verbatim(self.macros[name])}"
-            yield f"A macro has changed: [@{self._define(f'macro.{name}', text)}]."
+            text = self.MACRO[1].format(name, verbatim(self.macros[name]))
+            yield self.MACRO[0].format(self._define(f"macro.{name}", text))
         for cited in draft.citations:
             if cited.used:
                 yield taking(self.layout.sentence(cited.at), self.cited(cited, draft))
@@ -144,7 +158,7 @@ class Writer:
 
     def write(self, draft: Draft, *notes: str) -> str:
         """Only what is quoted from elsewhere gives way to the kernel's limit."""
-        lines = [*notes, *self._notes(draft)]
+        lines = [*notes, *self.notes(draft)]
         room = MAX_TEXT - 200 - len(draft.text) - sum(len(line) + 1 for line in lines)
         for lead, name, sentences in draft.quotes:
             quote = verbatim(f"{lead.format(name)}\n<quote>{self.layout.text(sentences)}")

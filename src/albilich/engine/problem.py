@@ -1,6 +1,7 @@
 """From the problem as its author wrote it to the first objects of a run."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from albilich.errors import AlbilichError
@@ -22,6 +23,10 @@ _TEX_GIVEN = re.compile(
 )
 _GIVEN_LINE = re.compile(r"[*_ ]*(Given|GIVEN)[*_:. \\]*")
 _ASKS = re.compile(r"[*_]*((Prove|Show|Find|Determine|Decide|Compute|Question)\b|[A-Z].*[:?][*_ ]*$)")
+_MAY_ASK = re.compile(r"(?i)\?|\b(?:prove|show|find|determine|decide|compute|deduce|whether|question)\b")
+_UNFINISHED = re.compile(
+    r"\s(?:an|the|of|is|are|has|have|with|for|in|to|by|and|or|that|if|then|every|each|all|any|some)\Z"
+)
 _TEX_TOKEN = re.compile(r"\\(begin|end|item)(?![a-zA-Z])")
 
 
@@ -59,15 +64,25 @@ def read_problem(path: Path) -> str:
     return checked(documents[0].text, str(path))
 
 
-def _own_lines(lines: list[str], start: int, end: int) -> list[str]:
+def _goes_on(before: str, rest: str, is_last: bool) -> bool:
+    """Whether an unindented line can only be more of the item: that is unfinished, or a later one follows."""
+    if before.count("$$") % 2 or before.count("$") % 2 or before.count(r"\[") > before.count(r"\]"):
+        return True
+    if before.endswith((".", "?", "!")) or re.match(r"[*_(]*[A-Z]|\(\w\)", rest) or _MAY_ASK.search(rest):
+        return False
+    return bool(_UNFINISHED.search(before)) or (not is_last and rest.endswith("."))
+
+
+def _own_lines(lines: list[str], start: int, end: int, is_last: bool) -> list[str]:
     """Markdown runs an unindented "Prove:" into the item above it, and would have us grant the question."""
     for number in range(start + 1, end):
-        line, before = lines[number], lines[number - 1].rstrip("*_ ")
+        line = lines[number]
         if not line.strip() or line.startswith(("  ", "\t")):
             continue
         if _ASKS.match(line.strip()):
             return lines[start:number]
-        if before.endswith((".", "?", "!")) or re.match(r"[*_(]*[A-Z]|\(\w\)", line.strip()):
+        before, rest = ("\n".join(x).strip("*_ \n") for x in (lines[start:number], lines[number:end]))
+        if not _goes_on(before, rest, is_last):
             raise AlbilichError(
                 f"Line {number + 1} of the problem may or may not belong to the item under Given above it: "
                 f"{line[:60]!r}. Indent it if it does, and put a blank line before it if not."
@@ -86,7 +101,10 @@ def _markdown_items(text: str) -> list[str]:
         elif token.type == "paragraph_close" and token.level == 0:
             given = bool(_GIVEN_LINE.fullmatch(tokens[index - 1].content.rpartition("\n")[2]))
         elif given and token.type == "list_item_open" and token.level == 1 and token.map:
-            own = _own_lines(lines, *token.map)
+            after = next(
+                x for x in islice(tokens, index + 1, None) if x.level < 2 and x.type != "list_item_close"
+            )
+            own = _own_lines(lines, token.map[0], token.map[1], after.type != "list_item_open")
             given = len(own) == token.map[1] - token.map[0]
             item = "\n".join(own)
             items.append(item.lstrip().removeprefix(token.info + token.markup).strip())

@@ -10,7 +10,9 @@ from typing import Any
 
 import msgspec
 
+from albilich.audit.contributing import contribute
 from albilich.audit.layout import Submission
+from albilich.audit.stored import submission_of
 from albilich.audit.submitting import submit_paper
 from albilich.engine.machine import Machine
 from albilich.engine.run import Run
@@ -21,6 +23,7 @@ from albilich.kernel.authority import HARNESS, PERSON
 from albilich.kernel.events import IMPORT, Event, Lease, Patch, Release, Why
 from albilich.kernel.state import State
 from albilich.literature.documents import Document
+from albilich.planning.contributed import offer_in, offers
 from albilich.planning.obligation import Obligation
 from albilich.tasks.tools import CasStart
 
@@ -88,7 +91,14 @@ class Object(_Step, frozen=True):
     debts: tuple[o.Operation, ...]
 
 
-Step = Take | Bring | Submit | Enter | Drop | Compute | Await | Repeat | Direct | Object
+class Contribute(_Step, frozen=True):
+    """A person's draft or addition, from which its objects follow."""
+
+    by: str
+    note: o.Note
+
+
+Step = Contribute | Take | Bring | Submit | Enter | Drop | Compute | Await | Repeat | Direct | Object
 
 
 class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -98,7 +108,7 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     documents: list[Document] = []
     """Only those that were quoted."""
     papers: dict[str, Submission] = {}
-    """Each version of a paper under audit, by its digest."""
+    """Each version of a paper under audit, and each text of a person's, by its digest."""
     files: dict[str, bytes] = {}
     """The inputs of the jobs that are run, by their digests."""
 
@@ -127,6 +137,8 @@ def _step(run: Run, event: Event) -> Step | None:
             if applied and not event.partial:
                 return Submit(task, applied[0])
             return Enter(task, event.operations, event.partial)
+        case Patch(operations=(o.Note(kind="offered") as note, *_)):
+            return Contribute(event.worker, note)
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):
@@ -147,7 +159,8 @@ def export(run: Run) -> bytes:
         steps = [step for logged in run.desk.store.events(after=1) if (step := _step(run, logged.event))]
         documents = [run.desk.library.get(id) for id in sorted({q.document for q in state.all(o.Quotation)})]
         versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]
-        papers = {key: msgspec.json.decode(run.desk.store.text(key), type=Submission) for key in versions}
+        versions += [offer.version for offer in offers(state)]
+        papers = {key: submission_of(run.desk.store.text, key) for key in versions}
         problem, settings = state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values
         inputs = (file for step in steps if isinstance(step, Compute) for file in step.inputs)
         files = {file.digest: run.desk.store.file(file) for file in inputs}
@@ -220,6 +233,9 @@ class Replay:
                 )
             case Object():
                 run.desk.store.commit(Patch(HARNESS, step.worker, state.revision, step.debts))
+            case Contribute():
+                offer = offer_in(step.note, step.by)
+                contribute(run.desk.store, state, self.recording.papers[offer.version], offer)
             case Drop():
                 run.desk.end(state, step.task, step.why, step.detail)
             case Compute():

@@ -45,7 +45,8 @@ def _part(block: o.Block, keys: dict[o.Statement, str]) -> Part:
     if isinstance(block, o.Echo):
         return Part("restatement", *place, tuple(keys[each] for each in block.of))
     if isinstance(block, o.Argument):
-        return Part("proof", *place, tuple(keys[each] for each in block.of), block.heading)
+        of = tuple(keys[each] for each in block.of) if block.outside is None else (block.outside,)
+        return Part("proof", *place, of, block.heading)
     return Part("bibliography" if isinstance(block, o.Bibliography) else "preamble", *place)
 
 

@@ -21,7 +21,7 @@ _CONDITION = re.compile(
     r"|admettant|partir|mit|mittels|usando)\b"
 )
 _BARE = re.compile(rf"(?i)[\W\d]*{MODIFIERS}{PROOF}\W*")
-_MAIN = re.compile(r"(?i)(?<![a-z])(?:main|principal|haupt|основн)|主")
+MAIN = re.compile(r"(?i)(?<![a-z])(?:main|principal|haupt|основн)|主")
 _ANOTHER = re.compile(
     r"(?i)\b(?:second|third|another|alternat\w+|different|autre|deuxième|zweiter|anderer|otra|второе|другое)"
     r" (?:\w+ )?(?:proof|preuve|démonstration|beweis|demostración|prueba|доказательство)|proof [2-9]\b|另证"
@@ -71,7 +71,7 @@ class Attacher:
         self.names = {name: Label(each[0].start) for name, each in self.numbered.items()}
         self.own_words = cache(lambda x: {w for w in plain_words(f"{x.note} {x.heading}") if not usual(w)})
         self.results = [each for each in self.outline.all(Statement) if each.kind == "result"]
-        self.main = [x for x in self.results if _MAIN.search(f"{x.heading} {x.note} {x.label}")][:REACH]
+        self.main = [x for x in self.results if MAIN.search(f"{x.heading} {x.note} {x.label}")][:REACH]
 
     def waiting(self, statements: list[Statement]) -> list[Statement]:
         """The results that have no proof yet, and are not quoted."""
@@ -115,7 +115,7 @@ class Attacher:
         for each in reversed(near):
             if (own := self.own_words(each)) and own <= words and each not in self.main:
                 return [each]
-        if _MAIN.search(heading):
+        if MAIN.search(heading):
             main = [each for each in self.main if each.genre == (genre or "Theorem")] or self.main
             theorems = [each for each in near if each.genre == (genre or "Theorem")]
             return (self.waiting(main) or self.waiting(theorems) or main)[:1]
@@ -212,7 +212,7 @@ class Attacher:
                 recent = list(announced) or recent
             elif isinstance(block, Heading) and block.divides:
                 recent, announced = [], []
-            elif isinstance(block, Argument):
+            elif isinstance(block, Argument) and block.outside is None:
                 lead = max(self.layout.prose_before(block), block.start - 200)
                 block.alternative = bool(
                     _ANOTHER.search(self.layout.text[lead : block.start] + block.heading)
@@ -225,9 +225,13 @@ class Attacher:
                 block.of = self.nearest(block, recent, announced) if named is None else named
                 self.proved.update(block.of)
                 self.proves_remarks |= any(each.genre == "Remark" for each in block.of)
-                if not block.of:
+                if not block.of and self.outline.subject is not None:
+                    block.outside = self.outline.subject
+                elif not block.of:
                     self.outline.warn(
                         block.start, "this proof is of no statement found, so it counts as prose."
                     )
-        self.outline.blocks = [x for x in self.outline.blocks if not isinstance(x, Argument) or x.of]
+        self.outline.blocks = [
+            x for x in self.outline.blocks if not isinstance(x, Argument) or x.of or x.outside is not None
+        ]
         self.layout.arrange()

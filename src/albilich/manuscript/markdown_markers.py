@@ -21,6 +21,9 @@ _BARE = re.compile(
     rf"[ \t>]*(?P<title>(?P<word>[^\W\d_a-z][^\W\d_]*+)(?: of (?:the )?(?:[mM]ain )?[^\W\d]+)?(?: ?{NUMBER})?"
     rf"(?: ?{NOTE})?)(?:[{STOPS}](?![0-9])|\s*$|(?<=[0-9)])(?=\s+[^\W\d_a-z]{{2}}))"
 )
+_BARE_GENRES = ("Theorem", "Lemma", "Corollary")
+_OPENING_GENRES = ("Proposition", "Claim", "Conjecture", "Definition")
+"""With no number or markup, these head a statement only in a text's first line."""
 _IDENTIFIER = re.compile(r"\{[^{}]*?#([\w:.-]+)[^{}]*\}")
 _FENCE = re.compile(r":{3,}\s*(?P<attributes>.*?)[\s:]*")
 _NAME = re.compile(r"""(?:name|title)=["']([^"']*)""")
@@ -89,9 +92,8 @@ def _line(line: str, start: int) -> Marker | None:
             block = titled(title, start, start + match.end("title") + len(match["stars"]))
     elif match := _BARE.match(line):
         block = titled(match["title"], start, start + match.end())
-        if isinstance(block, Statement) and not (
-            block.number or block.genre in ("Theorem", "Lemma", "Corollary")
-        ):
+        genres = _BARE_GENRES + (_OPENING_GENRES if start == 0 else ())
+        if isinstance(block, Statement) and not (block.number or block.genre in genres):
             return None
     else:
         return None
@@ -105,7 +107,7 @@ def markers(text: str, masked: str) -> Iterator[Marker]:
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     starts[-1] -= 1
-    tokens = _MARKDOWN.parse(masked)
+    tokens = _MARKDOWN.parse(masked.replace("\xa0", " "))
     quote_end, in_quote = 0, False
     for index, token in enumerate(tokens):
         first, last = token.map or (0, 0)

@@ -55,6 +55,7 @@ class Argument(Block):
     resumes: "Argument | None" = None  # the proof that a lemma interrupted
     listed: bool = False  # it is in a list of the prose, and so of that list's entry
     in_prose: bool = False
+    outside: str | None = None  # the key of what it proves, if that is not in this text
 
 
 @dataclass(eq=False)
@@ -108,6 +109,7 @@ class Outline:
     missing: list[Missing] = field(default_factory=list)
     damaged: dict[int, str] = field(default_factory=dict)  # by offset
     warnings: list[str] = field(default_factory=list)
+    subject: str | None = None  # the key of what is proved by a proof of nothing in this text
 
     def all(self, kind: type[B]) -> list[B]:
         return [block for block in self.blocks if isinstance(block, kind)]

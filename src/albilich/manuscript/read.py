@@ -14,21 +14,25 @@ from albilich.manuscript.assemble import assemble
 from albilich.manuscript.latex import outline_tex
 from albilich.manuscript.latex_compiled import take_numbers
 from albilich.manuscript.markdown import outline_markdown
-from albilich.manuscript.outline import Outline, Statement
+from albilich.manuscript.outline import Argument, Outline, Statement
 from albilich.manuscript.records import Body, Manuscript, Part
 from albilich.manuscript.source import Source, check_size, uncommented
 from albilich.tex.paper import Load, Paper
 
 _WHOLE_TEX = re.compile(r"(?m)^[ \t]*\\(?:document(?:class|style)|begin\{document\})")
 _SOME_TEX = re.compile(
-    r"\\(?:begin\{(?:theorem|thm|lemma|proposition|corollary|claim|proof|thebibliography)|section\*?\{|textbf\{)"
+    r"\\(?:begin\{(?:theorem|thm|lem|prop|cor|claim|conj|def|remark|counterex|proof|thebibliography)"
+    r"|section\*?\{|textbf\{)"
 )
 _INPUTENC = re.compile(
     rb"(?m)^[^%\n]*\\usepackage\s*\[(?:(cp125\d|cp866|koi8-[ru]|latin[2-9]))\]\s*\{inputenc\}"
 )
 
+Finish = Callable[[Outline, str], Manuscript]
+"""Takes an outline, and the title for a text that has none."""
 
-def read_manuscript(path: Path) -> Manuscript:
+
+def read_manuscript(path: Path, finish: Finish = assemble) -> Manuscript:
     name = path.name.encode(errors="replace").decode()
     data = documents.file_bytes(path, name)
     if documents.is_pdf(path, data):
@@ -57,8 +61,8 @@ def read_manuscript(path: Path) -> Manuscript:
 
     text = _recoded(text, path, declared[1].decode()) if declared else text
     if path.suffix.lower() in documents.TEX_SUFFIXES:
-        return _tex(name, text, load, compiled)
-    return from_text(name, text, load)
+        return finish(_tex(name, text, load, compiled), Path(name).stem)
+    return from_text(name, text, load, finish)
 
 
 def _recoded(text: str, path: Path, encoding: str) -> str:
@@ -70,17 +74,18 @@ def _recoded(text: str, path: Path, encoding: str) -> str:
     return documents.read_text(data.decode(encoding, errors="replace").encode(), path.name)
 
 
-def from_text(name: str, text: str, load: Load = lambda _: None) -> Manuscript:
+def from_text(name: str, text: str, load: Load = lambda _: None, finish: Finish = assemble) -> Manuscript:
     """For a text in no declared format, such as a chatbot's answer. `load` gives a file beside it."""
     whole = _WHOLE_TEX.search(text)
     if whole and "```" not in text[: whole.start()]:
-        return _tex(name, text, load)
+        return finish(_tex(name, text, load), Path(name).stem)
     outline = outline_markdown(name, _not_empty(name, text))
     if _SOME_TEX.search(text) and not outline.all(Statement):
         # Outside a whole TeX file a percent sign is as likely a percentage, so nothing is dropped.
         tex = outline_tex(Source(name, text), None)
-        outline = tex if tex.all(Statement) or tex.bibliography else outline
-    return assemble(outline, Path(name).stem)
+        proves = tex.all(Argument) and not outline.all(Argument) and finish is not assemble
+        outline = tex if tex.all(Statement) or tex.bibliography or proves else outline
+    return finish(outline, Path(name).stem)
 
 
 def from_document(document: Document) -> Manuscript:
@@ -96,12 +101,10 @@ def _not_empty(name: str, text: str) -> str:
     return text
 
 
-def _tex(
-    name: str, text: str, load: Load, compiled: Callable[[Outline], None] = lambda _: None
-) -> Manuscript:
+def _tex(name: str, text: str, load: Load, compiled: Callable[[Outline], None] = lambda _: None) -> Outline:
     source = Source(name, Paper(name, text, load, uncommented).text)
     _not_empty(name, source.text)
-    return assemble(outline_tex(source, load, compiled), Path(name).stem)
+    return outline_tex(source, load, compiled)
 
 
 def _pdf(document: Document) -> Manuscript:

@@ -16,6 +16,9 @@ Role = Literal["statement", "restatement", "proof", "heading", "prose", "preambl
 Shown = Literal["equation", "entry", "claim", "hypothesis", "algorithm", "table", "figure"]
 Aim = Literal["item", "part", "hypothesis", "display", "section", "nothing"]
 
+ON_FILE = "@"
+"""Begins the key of an item that is not the author's text, but an object of a run that the text names."""
+
 
 class Span(msgspec.Struct, frozen=True):
     """The author's text, verbatim but for comments, and where it starts. In a PDF, `line` is the page."""

@@ -48,6 +48,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     completion: Annotated[
         Literal["full_proof_first", "partial_ok"], _for("Or partial_ok, to stop at a checked partial result.")
     ] = "full_proof_first"
+    read_first: Annotated[
+        bool,
+        _for("Have a model say how it reads the problem before research. `solve` on a terminal sets it."),
+    ] = False
     advisor: Annotated[bool, _for("Call the advisor when work stalls.")] = True
     patience: Annotated[Count, _for("Research tasks without progress before the advisor is called.")] = 4
     stall_after: Annotated[Count, _for("Rounds of advice without progress before the run stops.")] = 6

@@ -1,4 +1,4 @@
-"""Classes, in an audit, each sentence of one part of a paper, by pointing at it."""
+"""Classes each sentence of one part of a paper or a draft, by pointing at it."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from albilich.audit import marks
 from albilich.audit.bearings import bearings_of
-from albilich.audit.edition import INCOMPLETE, unread
+from albilich.audit.edition import unread
 from albilich.audit.marks import ASSERTED, PROBLEM, Reading, renamed, runs_of
 from albilich.audit.paper import Paper
 from albilich.audit.stored import paper_of, readings_of
@@ -20,7 +20,9 @@ from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts
 from albilich.kernel.events import Lease
 from albilich.kernel.state import State
+from albilich.planning.contributed import INCOMPLETE, Offer, unread_parts
 from albilich.planning.obligation import PLAN, Obligation
+from albilich.planning.settings import settings_of
 from albilich.roles.role import Filing, Role
 from albilich.tasks.schema import Blank, Many, Record, Text
 
@@ -59,10 +61,16 @@ class Reply(Record, frozen=True):
     citations: Many[Citation] = ()
 
 
+def _due(state: State) -> dict[str, Offer | None]:
+    """The parts to be read, each with its offer unless it is an audit's."""
+    return {**dict.fromkeys(unread(state)), **unread_parts(state)}
+
+
 def _asked(state: State, lease: Lease, texts: Texts) -> tuple[Paper, list[int]]:
-    if lease.target not in unread(state):
+    if lease.target not in (due := state.derived(_due)):
         raise Rejected(["that part has been read, or the paper was edited meanwhile: release this task"])
-    paper, part = paper_of(state, texts), int(state.the(o.Note, lease.target).text.split()[1])
+    paper = paper_of(state, texts, due[lease.target])
+    part = int(state.the(o.Note, lease.target).text.split()[1])
     sentences = paper.layout.parts[part]
     return paper, [x for x in sentences if x in paper.classed.unread] or sentences
 
@@ -127,8 +135,9 @@ class _Pointing:
 def _patch(filing: Filing, reply: Reply) -> Iterator[o.Note]:
     paper, asked = _asked(filing.state, filing.lease, filing.workshop.store.text)
     layout, reading = paper.layout, _Pointing(paper, asked).reading(reply)
+    offer = filing.state.derived(_due)[filing.lease.target]
     try:
-        read = Paper(layout, [*readings_of(filing.state, layout), reading])
+        read = Paper(layout, [*readings_of(filing.state, layout, offer), reading])
     except AlbilichError as error:
         raise Rejected([str(error)]) from error
     text = msgspec.json.encode(renamed(reading, lambda x: layout.sentences[x].id)).decode()
@@ -142,16 +151,17 @@ def _pages(state: State, lease: Lease, texts: Texts) -> tuple[o.Page, ...]:
 
 
 def _enter(filing: Filing, _: Reply) -> None:
+    from albilich.audit.contributing import enter_read
     from albilich.audit.entry import enter
 
-    enter(filing.workshop.store, filing.state)
+    (enter if settings_of(filing.state).manuscript else enter_read)(filing.workshop.store, filing.state)
 
 
 ROLE = Role(
     name=NAME,
     duties={"read": (PLAN, 1)},
-    owed=lambda state: (Obligation("read", NAME, id) for id in state.derived(unread)),
-    is_wanted=lambda state, work: work.target in state.derived(unread),
+    owed=lambda state: (Obligation("read", NAME, id) for id in state.derived(_due)),
+    is_wanted=lambda state, work: work.target in state.derived(_due),
     packet=lambda state, lease, texts: reader_packet(*_asked(state, lease, texts)),
     pages=_pages,
     reply=Reply,
