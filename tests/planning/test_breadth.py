@@ -3,8 +3,10 @@
 import asyncio
 
 import pytest
-from bench import approval, claim, proof, route
+from bench import Bench, approval, claim, proof, route
 
+from albilich.cli import session
+from albilich.cli.options import Config
 from albilich.engine.loop import Loop
 from albilich.engine.turns import in_turns
 from albilich.kernel.authority import ROLES
@@ -136,3 +138,18 @@ def test_models_take_turns_and_each_gets_a_packet_that_fits(make):
 def test_built_in_researchers_work_at_once_only_if_allowed(make, researchers):
     solve(make(max_research=3, researchers=researchers), model := Model("one"))
     assert model.most == researchers
+
+
+def test_models_that_are_parted_by_commas_share_their_role(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(session, "open_backend", lambda name, **_: Model(name))
+    backends = session.choose_backends(Config({"model": "a", "role_model": ("strict_verifier=a, b",)}))
+    assert [text for _, text in session.payers(backends)] == [
+        "a. Pays: nobody",
+        "b for strict_verifier. Pays: nobody",
+    ]
+    bench = Bench(tmp_path / "p.albilich")
+    bench.chain("x", "y")
+    assert asyncio.run(Loop(bench.run, backends, tick=0.01).solve()) == "solved"
+    reviews = [(task.claim, task.model) for task in bench.state.tasks.values() if "review" in task.duty]
+    assert sorted(reviews) == [("x", "a"), ("x", "b"), ("y", "a"), ("y", "b")]

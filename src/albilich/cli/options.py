@@ -33,7 +33,7 @@ MODELS = {
     "model": "PROVIDER:MODEL for every role. `albilich doctor` lists the providers.",
     "effort": "Reasoning effort: minimal, low, medium, high, xhigh or max.",
     "base_url": "The server of a compatible: or ollama: model.",
-    "role_model": "ROLE=MODEL, for one role.",
+    "role_model": "ROLE=MODEL, for one role. Several models, parted by commas, take turns.",
     "role_effort": "ROLE=EFFORT, for one role.",
 }
 MACHINE = {

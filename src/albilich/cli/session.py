@@ -21,6 +21,7 @@ from albilich.cli.start import say_granted
 from albilich.cli.status import exit_code, verdict_lines
 from albilich.engine.loop import Loop, unpriced
 from albilich.engine.run import Run
+from albilich.engine.turns import in_turns
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.authority import ROLES
@@ -48,21 +49,17 @@ def choose_backends(config: Config, *, ask: bool = True) -> dict[str, Backend]:
     if not values.get("model") and models.keys() != set(ROLES):
         values["model"] = _ask_for_model(ask)
     default = values.get("model", "")
-    local = any(models.get(role, default).startswith(("compatible:", "ollama:")) for role in ROLES)
+    teams = {role: [name.strip() for name in models.get(role, default).split(",")] for role in ROLES}
+    local = any(name.startswith(("compatible:", "ollama:")) for team in teams.values() for name in team)
     if values.get("base_url") and not local:
         raise AlbilichError(
             "A base URL is set, but no model would use it, and a provider would be billed instead. "
             "Name the model as compatible:MODEL or ollama:MODEL, or drop the URL."
         )
-    opened = cache(open_backend)
-    backends = {
-        role: opened(
-            models.get(role, default),
-            effort=efforts.get(role, values.get("effort")),
-            base_url=values.get("base_url"),
-        )
-        for role in ROLES
-    }
+    opened, backends = cache(open_backend), dict[str, Backend]()
+    for role, team in teams.items():
+        effort = efforts.get(role, values.get("effort"))
+        backends |= in_turns(role, [opened(x, effort=effort, base_url=values.get("base_url")) for x in team])
     require_prices(config.stored.get("max_cost"), unpriced(backends.values()))  # before any run keeps it
     return backends
 
@@ -86,8 +83,8 @@ def _in_dollars(s: Settings, spent: Usage, backends: Iterable[Backend]) -> str:
 
 def payers(backends: dict[str, Backend]) -> Iterator[tuple[str, str]]:
     for name, account in dict.fromkeys((backend.name, backend.account) for backend in backends.values()):
-        roles = [role for role, backend in backends.items() if backend.name == name]
-        some = "" if len(roles) == len(backends) else f" for {', '.join(roles)}"
+        roles = [key.partition(" ")[0] for key, backend in backends.items() if backend.name == name]
+        some = "" if len(roles) in (len(ROLES), len(backends)) else f" for {', '.join(roles)}"
         yield "Model", f"{name}{some}. Pays: {account}"
 
 
@@ -99,7 +96,7 @@ def terms(run: Run, backends: dict[str, Backend]) -> list[tuple[str, str]]:
     if s.replay:
         raise AlbilichError(f"{run.path} is a replay. Start a run of your own from its problem.")
     limits = {"tokens": s.max_tokens, "uncached tokens": s.max_uncached_tokens, "US dollars": s.max_cost}
-    limits |= {"minutes": s.max_minutes, "tasks": s.max_tasks}
+    limits |= {"minutes": s.max_minutes, "tasks": s.max_tasks, "research tasks": s.max_research}
     budget = ", ".join(f"{limit:,} {unit}" for unit, limit in limits.items() if limit) or "NO LIMIT"
     search = "ON: outside services receive and keep the queries" if s.online else "off (--online turns it on)"
     lines = [

@@ -90,7 +90,7 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
     yield from _repair(p, own)
     near = {*own, *above}
     advice = [note for note in current_notes(state) if note.on in near and is_advice(state, note)]
-    yield from p.whole("Advice, newest first", advice, 0.25)
+    yield from p.whole("Advice, newest first", advice, 0.5)
     yield from p.notebook(0.35, [*own, *above])
     routes = [route for route in reversed(state.all(o.Route)) if not claim or route.id in near]
     served = [*routes[:3], *p.objects(above[1:-1][:3]), *routes[3:]]
@@ -99,7 +99,7 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
         yield from p.under_way()
     if not claim:
         yield from p.whole("Open claims", p.objects(p.frontier.leaves), 0.06)
-    yield from workbench(state)
+    yield from p.counted(workbench(state))
     yield from p.summaries(0.12, own)
     attempts = [i for c in own for i in reversed(state.arguments[c])][:2]
     first = p.named_in(ask, *(note.text for note in advice[:3]))

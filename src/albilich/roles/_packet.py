@@ -106,7 +106,10 @@ class Packet:
 
     def notebook(self, share: float, near: Sequence[str] = ()) -> Iterator[str]:
         room = min(share * self.size, self.room)
-        for part in notebook(self.state, room, set(near) - {o.ROOT}, self.shown):
+        return self.counted(notebook(self.state, room, set(near) - {o.ROOT}, self.shown))
+
+    def counted(self, parts: Iterable[str]) -> Iterator[str]:
+        for part in parts:
             self.room -= len(part)
             yield part
 
