@@ -68,14 +68,15 @@ def test_nobody_starts_afresh_beside_a_proof_that_lacks_only_reviews(make):
     assert [task.role for task in iter(bench.take, None)] == ["strict_verifier"]
 
 
-def test_advice_on_a_side_claim_is_not_starved_by_the_route(bench):
-    stuck(bench)
+def test_advice_on_a_side_claim_is_not_starved_by_the_route(make):
+    stuck(bench := make(breadth=False))
     bench.add(
         role="advisor",
         claims=[claim("guess", parked=True)],
         approaches=[{"on": "guess", "text": "Count."}],
         priorities=["hard"],
     )
+    bench.send(bench.take())
     assert bench.take().claim == "guess"
 
 
@@ -153,3 +154,12 @@ def test_models_that_are_parted_by_commas_share_their_role(tmp_path, monkeypatch
     assert asyncio.run(Loop(bench.run, backends, tick=0.01).solve()) == "solved"
     reviews = [(task.claim, task.model) for task in bench.state.tasks.values() if "review" in task.duty]
     assert sorted(reviews) == [("x", "a"), ("x", "b"), ("y", "a"), ("y", "b")]
+
+
+def test_a_repair_comes_before_advice_and_advice_is_used_up_before_more_is_asked(make):
+    bench = make(breadth=False, patience=2)
+    best = [{"id": "part", "left": "More."}]
+    bench.reject(*bench.add(claims=[claim("part")], inferences=[proof("part")], best_results=best))
+    bench.add(role="advisor", approaches=[{"text": f"Way {n}."} for n in range(4)])
+    duties = [duty(bench, task) for task in to_the_end(bench)]
+    assert duties[:6] == ["prove", *["approach"] * 4, "advise"]

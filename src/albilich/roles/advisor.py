@@ -30,6 +30,7 @@ from albilich.roles._contribution import (
     stated,
 )
 from albilich.roles._packet import Packet
+from albilich.roles.researcher import approaches
 from albilich.roles.role import Filing, Role, role_for
 from albilich.tasks.schema import Blank, Many, Record, Text
 
@@ -74,8 +75,17 @@ class Reply(Record, frozen=True):
     best_results: Many[BestResult] = ()
 
 
+def _is_called(state: State) -> bool:
+    """Mere lack of progress calls for no new advice while the last has enough left to keep everyone busy."""
+    progress, settings = progress_of(state), settings_of(state)
+    triggers = progress.triggers()
+    if len(triggers) == 1 and progress.idle >= settings.patience:
+        return sum(still_matters(state, work) for work in approaches(state)) < settings.researchers
+    return bool(triggers)
+
+
 def _owed(state: State) -> Iterator[Obligation]:
-    if is_researching(state) and progress_of(state).triggers():
+    if is_researching(state) and _is_called(state):
         yield Obligation("advise", NAME if settings_of(state).advisor else role_for("route").name, o.ROOT)
 
 

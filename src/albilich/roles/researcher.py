@@ -32,13 +32,15 @@ from albilich.roles.role import Role
 NAME = "researcher"
 
 
+def approaches(state: State) -> Iterator[Obligation]:
+    return proposed(state, "approach", NAME, (x for x in state.all(o.Advice) if x.action == "approach"))
+
+
 def _owed(state: State) -> Iterator[Obligation]:
     verdict = verdict_of(state)
     yield from callbacks(state)
     if is_researching(state):
-        yield from proposed(
-            state, "approach", NAME, (x for x in state.all(o.Advice) if x.action == "approach")
-        )
+        yield from approaches(state)
         yield from (Obligation("prove", NAME, claim, claim) for claim in frontier_of(state).leaves)
     elif verdict.integration and verdict.outcome == "conditional" and not state.derived(why_closed):
         # A hint is how a person asks for a proof that does without the recalled sources.
