@@ -77,7 +77,7 @@ def test_advice_on_a_side_claim_is_not_starved_by_the_route(make):
         priorities=["hard"],
     )
     bench.send(bench.take())
-    assert bench.take().claim == "guess"
+    assert bench.take("researcher").claim == "guess"
 
 
 def test_the_limit_on_research_leaves_the_reviews_and_the_write_up(make):
