@@ -26,3 +26,14 @@ def launched():
             yield browser
         finally:
             browser.close()
+
+
+def node(page, id):
+    return page.locator(f'.canvas [href="#{id}"]')
+
+
+def steer(page, where, action, text=None):
+    page.locator(where).get_by_role("button", name=action).first.click()
+    if text:
+        page.locator("dialog textarea").fill(text)
+    page.locator("dialog [name=send]").click()

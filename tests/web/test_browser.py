@@ -1,64 +1,11 @@
 """The dashboard in a real Chromium. Every test also fails on a console error or a request to elsewhere."""
 
-from contextlib import ExitStack
-from importlib.util import find_spec
-
 import pytest
-from bench import claim, require
+from bench import claim
 from reports import samples
-from web import chromium
+from web.chromium import node, steer
 
 from albilich.kernel import objects as o
-from albilich.web.server import Dashboard
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require("chromium", chromium.PROGRAM and find_spec("playwright"))
-    with chromium.launched() as browser:
-        yield browser
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=15_000)
-    return expect
-
-
-@pytest.fixture
-def errors():
-    found = []
-    yield found
-    assert not found
-
-
-@pytest.fixture
-def watch(browser, make, errors):
-    def watch(bench, address=""):
-        url = stack.enter_context(Dashboard(bench.run)).url
-        page = stack.enter_context(browser.new_page(viewport={"width": 1280, "height": 720}))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.on("request", lambda r: r.url.startswith((url, "blob:", "file:")) or errors.append(r.url))
-        page.goto(url + address)
-        page.wait_for_selector(".outcome")
-        return page
-
-    with ExitStack() as stack:
-        yield watch
-
-
-def node(page, id):
-    return page.locator(f'.canvas [href="#{id}"]')
-
-
-def steer(page, where, action, text=None):
-    page.locator(where).get_by_role("button", name=action).first.click()
-    if text:
-        page.locator("dialog textarea").fill(text)
-    page.locator("dialog [name=send]").click()
 
 
 def test_a_live_run_is_solved_and_a_challenge_withdraws_it(bench, watch, expect):
@@ -76,7 +23,7 @@ def test_a_live_run_is_solved_and_a_challenge_withdraws_it(bench, watch, expect)
     expect(page.locator(".outcome")).to_have_text("Not solved")
     expect(node(page, "middle")).to_contain_class("challenged")
     expect(page.locator("aside .card math")).to_have_count(1)
-    expect(page.locator("footer")).to_contain_text("suspended until a verifier rules")
+    expect(page.locator("footer")).to_contain_text("until a verifier rules on it")
     assert bench.outcome == "open"
 
     page.get_by_label("Revision").fill(str(solved))
@@ -118,15 +65,14 @@ def test_every_direction_reaches_the_log(make, watch, expect):
     assert state.settings["max_tokens"] == 5_000_000
     expect(page.locator("aside h2")).to_contain_text("squarefree")
     page.get_by_role("link", name="Advice and steering").click()
-    expect(page.locator(".effect", has_text="In force since revision")).to_have_count(len(directions))
+    expect(page.locator(".effect")).to_have_count(len(directions))
 
 
-def test_a_refused_direction_keeps_its_text_and_says_why(bench, watch, expect, errors):
+def test_a_refused_direction_keeps_its_text_and_says_why(bench, watch, expect):
     page = watch(bench)
     steer(page, ".top", "Budget", "plenty")
     expect(page.locator("dialog")).to_contain_text("'plenty' is not an amount")
     expect(page.locator("dialog textarea")).to_have_value("plenty")
-    assert "400" in errors.pop()
 
 
 def test_an_update_keeps_the_readers_place(bench, watch, expect):
@@ -204,3 +150,4 @@ def test_a_replay_is_labelled_the_theme_switches_and_a_report_downloads(make, wa
     with page.expect_download() as download:
         page.get_by_role("link", name="Markdown").click()
     assert download.value.path().read_text().startswith("# Report on run-0 (replay)")
+    assert download.value.suggested_filename == "run-0.report.md"

@@ -114,20 +114,20 @@ def test_the_filters_of_the_graph(bench, client):
 def test_a_hint_and_a_challenge_show_when_they_took_effect(bench, client):
     inference, *_ = bench.solved()
     bench.run.steer("challenge", "main", "Why?")
-    assert "suspended until a verifier rules" in region(client, "effect").text
+    assert "until a verifier rules on it" in region(client, "effect").text
     bench.accept(inference)
     assert "Dismissed in review-7" in region(client, "effect").text
     bench.run.steer("hint", text="Think of parity.")
     bench.reviewer(inference)
-    assert "has been given it yet" in region(client, "effect").text
-    assert f"First given to {bench.force().id}" in region(client, "effect").text
+    assert "No task has been given it yet" in region(client, "effect").text
+    assert f"first given to {bench.force().id}" in region(client, "effect").text
 
 
 def test_what_the_harness_notes_in_the_settings_is_no_direction(bench, client):
     bench.run.steer("budget", text="900M")
     bench.run.configure(unpriced=["local"])
     [direction] = region(client, "main", page="advice").select(".card")
-    assert direction.p.text == "max tokens: 900000000"
+    assert direction.p.text == "max tokens: 900,000,000"
 
 
 def test_cost_is_shown_only_where_it_was_reported(bench, client):

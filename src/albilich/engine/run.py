@@ -83,10 +83,12 @@ class Run:
             stored = {"characters": self._store.characters(), "held_up": held_up(self._store, state)}
             return summary(state, self._store.text, self.activity()) | stored | {"jobs": self.jobs(live=True)}
 
-    def activity(self) -> Activity:
-        """Whether anything is working on it, and why not."""
+    def activity(self, timeline: Timeline | None = None) -> Activity:
+        """Whether anything is working on it, and why not. Whoever has a timeline need not plan twice."""
         with self._store.reading() as state:
-            return activity(self._store, state)
+            if timeline:
+                timeline.catch_up()
+            return activity(self._store, timeline.state if timeline else state)
 
     def search(self, words: str, limit: int = 20) -> list[dict[str, Any]]:
         """The objects that have these words, however they are accented, best first."""

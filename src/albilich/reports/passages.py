@@ -355,7 +355,7 @@ class Passages:
         about = () if note.on == o.ROOT else (" on ", self.ref(note.on))
         return self.led(note.text, "Noted", *about, f" by {self.author(note.id)}, unreviewed:")
 
-    def spending(self) -> str:
+    def spending(self, seconds: float | None = None) -> str:
         state, spent = self.state, self.state.spent
         parts = [count(len(state.tasks), "task")]
         if spent.tokens:
@@ -363,7 +363,7 @@ class Passages:
         if spent.cost is not None:
             unpriced = any(usage.tokens and usage.cost is None for usage in state.usage.values())
             parts.append(f"{'at least ' if unpriced else ''}${spent.cost:,.2f}")
-        return ", ".join([*parts, duration(state.seconds)])
+        return ", ".join([*parts, duration(seconds or state.seconds)])
 
 
 def duration(seconds: float) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from albilich.engine.directions import directions
 from albilich.engine.foresight import foresee
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -12,7 +13,8 @@ from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import count, mark
 from albilich.store.log import digest
 from albilich.web import cost
-from albilich.web.scene import Scene
+from albilich.web.directions import summary
+from albilich.web.scene import Scene, verb
 from albilich.web.viewer import Viewer
 
 LISTED = 12
@@ -34,6 +36,7 @@ class Form(msgspec.Struct, frozen=True):
     optional: bool = False
     grave: bool = False
     """Whether it can change what stands."""
+    verb: str = ""
 
 
 FORMS = {
@@ -54,6 +57,11 @@ FORMS = {
     "budget": Form(
         "Give tokens, as in 5M; dollars, as in $20; or limits, as in minutes=90 tasks=none.", "New limits"
     ),
+    "sign": Form(
+        "The report will say that you have checked {}. That lapses if it changes.", "Your name", optional=True
+    ),
+    "undo": Form("This takes the direction back. The log keeps both.", grave=True),
+    "cancel": Form("This stops {}. What it has printed and written is kept.", verb="Stop it"),
     "start": Form("Models work on the run until it ends or the budget is spent."),
 }
 
@@ -66,6 +74,8 @@ def _terms(viewer: Viewer) -> tuple[list[tuple[str, str]], str]:
 
 
 def _subject(scene: Scene, item: o.Object) -> Child:
+    if isinstance(item, o.Computation):
+        return scene.say.prose(item.question)
     claim = scene.state.get(o.Claim, getattr(item, "claim", None) or getattr(item, "conclusion", None))
     return el("div.statement", scene.say.body(claim or item))
 
@@ -93,11 +103,19 @@ def _body(viewer: Viewer, order: Order, form: Form) -> Iterator[Child]:
         if item is None:
             raise AlbilichError(f"There is no {order.target} in this run.")
         name = scene.say.ref(item.id)
-        what = ("the proofs of ", name) if order.action == "retract" and isinstance(item, o.Claim) else name
+        what: Child = (
+            ("the proofs of ", name) if order.action == "retract" and isinstance(item, o.Claim) else name
+        )
         before, slot, after = form.meaning.partition("{}")
-        yield el("h2", order.action.capitalize(), None if item.id == o.ROOT else (": ", name))
+        if order.action == "sign" and isinstance(item, o.Root):
+            what = "how ", name, " is read"
+        yield el("h2", verb(order.action), None if item.id == o.ROOT else (": ", name))
         yield el("p.quiet", before, slot and what, after)
-        yield None if item.id == o.ROOT else _subject(scene, item)
+        if order.action == "undo":
+            given = (x for x in directions(scene.state) if x.id == item.id)
+            yield [el("div.card", summary(scene, direction)) for direction in given]
+        elif item.id != o.ROOT:
+            yield _subject(scene, item)
         yield _consequences(scene, order) if form.grave else None
         yield cost.budget(scene) if order.action == "budget" else None
 
@@ -111,7 +129,9 @@ def dialog(viewer: Viewer, order: Order) -> dict[str, Any]:
         "html": group(_body(viewer, order, form), table if terms else None),
         "asks": form.asks + " (optional)" * form.optional,
         "required": bool(form.asks and not form.optional),
-        "verb": order.action.capitalize() if form.grave or not form.asks else "Send",
+        "verb": "Send"
+        if form.asks and not (form.grave or form.optional)
+        else form.verb or verb(order.action),
         "terms": key,
     }
 
@@ -124,6 +144,8 @@ def preview(viewer: Viewer, order: Order) -> str:
 
 
 def carry_out(viewer: Viewer, order: Order) -> dict[str, Any]:
+    if order.action == "cancel":
+        return viewer.run.cancel_job(order.target or "")
     if order.action != "start":
         return viewer.run.steer(order.action, order.target, order.text)
     if order.terms != _terms(viewer)[1]:

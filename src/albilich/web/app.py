@@ -66,6 +66,11 @@ def _post(path: str, answer: Callable[[Request, bytes], Any], limit: int = MAX_B
     return Route(path, endpoint, methods=["POST"])
 
 
+def _download(name: str, content: bytes) -> Response:
+    saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, errors='replace')}"}
+    return Response(content, media_type="application/octet-stream", headers=saved)
+
+
 def _files(page: str) -> list[BaseRoute]:
     return [
         Route("/", lambda _: FileResponse(STATIC / page)),
@@ -84,9 +89,11 @@ def _of_a_run(viewer: Callable[[Request], Viewer], audience: Audience) -> list[B
 
     def report(request: Request) -> Response:
         run, format = viewer(request).run, request.path_params["format"]
-        name = quote(f"{run.path.stem}.report.{format}", errors="replace")
-        saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-        return Response(run.report(format), media_type="application/octet-stream", headers=saved)
+        return _download(f"{run.path.stem}.report.{format}", run.report(format))
+
+    def file(request: Request) -> Response:
+        job, name = (request.query_params.get(key, "") for key in ("job", "name"))
+        return _download(Path(name).name, viewer(request).run.job_file(job, name))
 
     return [
         _get("/pulse", pulse),
@@ -95,6 +102,7 @@ def _of_a_run(viewer: Callable[[Request], Viewer], audience: Audience) -> list[B
         _post("/preview", lambda request, body: actions.preview(viewer(request), _order(body))),
         _post("/steer", lambda request, body: actions.carry_out(viewer(request), _order(body))),
         Route("/report.{format}", report),
+        Route("/file", file),
         *_files("index.html"),
     ]
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from albilich.kernel import objects as o
 from albilich.kernel.objections import is_open
 from albilich.kernel.outcome import awaits_review, is_dead
+from albilich.kernel.signatures import why_lapsed
 from albilich.kernel.status import withdrawn
 from albilich.planning.blockers import blockers
 from albilich.planning.frontier import frontier_of
@@ -15,6 +16,8 @@ from albilich.reports import describe
 from albilich.reports import outline as b
 from albilich.reports.facts import open_debts
 from albilich.reports.markup import Child, el
+from albilich.reports.notebook import TITLES, sections
+from albilich.web import jobs
 from albilich.web.scene import Scene, folded, words
 
 
@@ -22,15 +25,15 @@ def card(scene: Scene, item: o.Object | str, why: str = "") -> Markup:
     """Of an object, or of its id, with what it lacks."""
     say, item = scene.say, scene.state.objects[item] if isinstance(item, str) else item
     marks: Child = say.standing(item)
-    if isinstance(item, o.Attached | o.Setting):
+    if isinstance(item, o.Attached):
         mark, said = _remark(scene, item)
-        marks = mark, (" on ", say.ref(item.on)) if isinstance(item, o.Attached) else None
+        marks = b.Mark("plain", "undone") if item.id in scene.state.undone else mark, " on ", say.ref(item.on)
         body: Child = said, scene.byline(item.id)
     elif isinstance(item, o.Root):
-        body = say.problem()
+        body = say.problem() if item.id == o.ROOT else say.body(item)
     elif isinstance(item, o.Computation):
         question, *rest = say.body(item)
-        body = question, folded("code", "Scope, code and output", rest)
+        body = question, jobs.progress(scene, item.id), folded("code", "Scope, code and output", rest)
     else:
         body = contents(scene, item)
     head = el("header", el("h4", say.ref(item.id)), " ", el("span.quiet", marks, why and f" It {why}."))
@@ -43,6 +46,8 @@ def contents(scene: Scene, item: o.Object) -> Iterator[Child]:
     if isinstance(item, o.Source) and not withdrawn(state, id):
         grant = ("grant",) if state.standing[id] != "granted" else ()
         yield scene.buttons(id, *grant, "challenge", "retract")
+    if isinstance(item, o.Computation):
+        yield jobs.progress(scene, id), jobs.files(scene, id)
     if isinstance(item, o.Route):
         yield card(scene, item.conclusion)
         yield _lacks(scene, item) if not is_dead(state, scene.say.status, item) else None
@@ -59,7 +64,7 @@ def _lacks(scene: Scene, route: o.Route) -> Child:
     return (el("p", "It waits for:"), el("ul.lacks", lines)) if lines else None
 
 
-def _remark(scene: Scene, item: o.Attached | o.Setting) -> tuple[b.Mark, Child]:
+def _remark(scene: Scene, item: o.Attached) -> tuple[b.Mark, Child]:
     state, say = scene.state, scene.say
     kind, body = item.type, say.body(item)
     match item:
@@ -82,9 +87,9 @@ def _remark(scene: Scene, item: o.Attached | o.Setting) -> tuple[b.Mark, Child]:
             kind = " ".join(map(str, filter(None, (item.action, item.tasks, item.mode))))
         case o.Steering():
             kind = item.action
-        case o.Setting():
-            chosen = (name for name in item.values if name not in ("unpriced", "raised_from"))
-            body = (b.para(", ".join(f"{words(name)}: {item.values[name]}" for name in chosen)),)
+        case o.Signature():
+            lapse = why_lapsed(state, item)
+            kind, body = "lapsed sign-off" if lapse else "signed off", say.prose(item.name)
         case o.Quotation() | o.Result() | o.Rerun():
             body = say.prose(describe.line(state, item))
     return b.Mark("plain", kind), body
@@ -94,6 +99,18 @@ def routes(scene: Scene) -> Child:
     live = frontier_of(scene.state).live
     others = [route for route in scene.state.all(o.Route) if route not in live]
     return scene.listed("Live routes", live, card, "There is none."), scene.listed("Set aside", others, card)
+
+
+def notebook(scene: Scene) -> Iterator[Child]:
+    def entry(_: Scene, items: list[o.Object]) -> Child:
+        return [card(scene, item) for item in items]
+
+    found = sections(scene.state)
+    yield el("p.quiet", "What the models have noted for each other. Nobody has checked it.")
+    yield [scene.listed(title, found[kind], entry) for kind, title in TITLES.items()]
+    kinds = ("remark", "request", "ill_posed", "remembered", "uncredited", "unlisted", "aside")
+    others = [note for note in reversed(scene.state.all(o.Note)) if note.kind in kinds]
+    yield scene.listed("Other notes", others, card, "None.")
 
 
 def objections(scene: Scene) -> Iterator[Child]:
@@ -107,8 +124,8 @@ def objections(scene: Scene) -> Iterator[Child]:
 
 def evidence(scene: Scene) -> Iterator[Child]:
     state = scene.state
-    cited = {job for jobs in state.computations.values() for job in jobs}
-    jobs = sorted(state.all(o.Computation), key=lambda job: (job.id not in cited, -state.age[job.id]))
+    cited = {job for ids in state.computations.values() for job in ids}
+    ordered = sorted(state.all(o.Computation), key=lambda job: (job.id not in cited, -state.age[job.id]))
     yield scene.listed("Sources and assumptions", state.all(o.Source), card, "None.")
-    yield scene.listed("Computations, the cited ones first", jobs, card, "None.")
+    yield scene.listed("Computations, the cited ones first", ordered, card, "None.")
     yield scene.listed("Definitions", state.all(o.Definition), card)

@@ -16,7 +16,7 @@ from albilich.web.scene import Scene, folded, words
 def details(scene: Scene, item: o.Object) -> Iterator[Child]:
     state, id = scene.state, item.id
     if id == o.ROOT:
-        yield el("h2", "The problem"), scene.say.problem()
+        yield el("h2", "The problem"), scene.say.problem(), _signed(scene, id), scene.buttons(id, "sign")
     else:
         name = scene.audit.names.get(id, id) if scene.audit else id
         marks = () if isinstance(item, o.Inference) else scene.say.standing(item)
@@ -35,7 +35,12 @@ def _whole(scene: Scene, item: o.Object) -> Child:
         case o.Route() | o.Computation():
             return contents(scene, item)
         case o.Definition():
-            return contents(scene, item), scene.byline(id)
+            return (
+                contents(scene, item),
+                scene.byline(id),
+                _signed(scene, id),
+                scene.buttons(id, "sign", "challenge"),
+            )
         case o.Source():
             users = {
                 state.the(o.Inference, x).claim: None for x, cited in state.sources.items() if id in cited
@@ -45,6 +50,10 @@ def _whole(scene: Scene, item: o.Object) -> Child:
             code = map(b.Listing, [item.source, *(found.proof for found in state.on(id, o.Certificate))])
             return card(scene, item.on), code, scene.buttons(id, "challenge", "retract"), _verdicts(scene, id)
     return card(scene, item)
+
+
+def _signed(scene: Scene, id: str) -> Child:
+    return [card(scene, signature) for signature in scene.state.on(id, o.Signature)]
 
 
 def _verdicts(scene: Scene, id: str) -> Iterator[Child]:
@@ -63,7 +72,8 @@ def _argument(scene: Scene, inference: o.Inference, open: bool) -> Child:
         (b.strong("Refutation" if inference.refutes else "Proof"), f" {id} ", say.standing(inference)),
         el("p.quiet", "It needs what is not established: ", lacks, ".") if lacks else None,
         (say.prose(text), say.credit(inference), scene.byline(id)),
-        scene.buttons(id, "retract") if id in state.deadlocked else None,
+        _signed(scene, id),
+        None if withdrawn(state, id) else scene.buttons(id, "sign", "challenge", "retract"),
         _verdicts(scene, id),
         (card(scene, note) for note in state.on(id, o.Note)),
         (card(scene, cited) for cited in state.sources[id] + state.computations[id]),

@@ -1,73 +1,65 @@
-"""Advice and steering, and when each of a person's directions took effect."""
+"""Advice and steering, and what has become of each of a person's directions."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice
 
+from albilich.engine.directions import Direction, Standing, directions
 from albilich.kernel import objects as o
-from albilich.kernel.authority import CHECKING, PERSON
-from albilich.kernel.events import Lease
-from albilich.planning.settings import choices
+from albilich.reports import outline as b
 from albilich.reports.markup import Child, el
 from albilich.web.cards import card
 from albilich.web.scene import Scene, words
 
-MAX_PACKETS = 40
+_TONES: dict[Standing, b.Tone] = {"in force": "good", "no effect": "conditional"}
 
 
-def _given(scene: Scene) -> list[o.Object]:
-    """Newest first, without the problem's givens and the documents that were added."""
-    state = scene.state
-    changes = [x for x in choices(state) if x.values.keys() != {"library"}]
-    items = (*state.all(o.Steering), *state.all(o.Debt), *changes)
-    found = [x for x in items if state.origin[x.id].role == PERSON and state.born[x.id] > 1]
-    return sorted(found, key=lambda item: -state.age[item.id])
+def _effect(scene: Scene, direction: Direction) -> Iterator[Child]:
+    for piece in re.split(r"(\w[\w.-]*-\d+)", direction.effect):
+        yield scene.say.cite(piece) or piece
 
 
-def _has_read(scene: Scene, task: Lease, hint: o.Steering) -> bool:
-    start = " ".join(hint.text.split())[:200]
-    packets = (x.text for x in scene.timeline.transcript(task.id) if x.kind == "packet")
-    return any(start in " ".join(packet.split()) for packet in packets)
+def _text(scene: Scene, direction: Direction) -> Child:
+    if direction.action not in ("budget", "settings"):
+        return scene.say.prose(direction.text)
+    values = scene.state.the(o.Setting, direction.id).values
+    return el("p", ", ".join(f"{words(x)}: {_value(values[x])}" for x in values if f"{x}=" in direction.text))
 
 
-def effect(scene: Scene, item: o.Object) -> Child:
-    state = scene.state
-    later = [task for task in state.tasks.values() if task.base >= state.born[item.id]]
-    since = f"In force since {scene.when(item.id)}. "
-    match item:
-        case o.Debt():
-            rulings = [x for x in state.on(item.on, o.Review) if item.id in x.closes or x.verdict == "reject"]
-            if not rulings and item.on in state.retracted:
-                return scene.say.ref(item.on), " was retracted before any ruling."
-            if not rulings:
-                return since, scene.say.ref(item.on), " is suspended until a verifier rules."
-            fate = "Dismissed" if rulings[0].verdict == "accept" else "Upheld"
-            return f"{fate} in ", scene.say.ref(rulings[0].id), f", at {scene.when(rulings[0].id)}."
-        case o.Steering(action="hint"):
-            told = islice((task for task in later if task.role not in CHECKING), MAX_PACKETS)
-            if first := next((task for task in told if _has_read(scene, task, item)), None):
-                return since, "First given to ", scene.say.ref(first.id), f", the {words(first.role)}."
-            return since, "None of the tasks that followed has been given it yet."
-        case o.Steering(action="pause" | "stop", on=o.ROOT) if not later:
-            return since, f"Tasks still running: {len(state.open_tasks)}."
-    return (since, "The first task after it was ", scene.say.ref(later[0].id), ".") if later else since
+def _value(value: object) -> str:
+    match value:
+        case bool():
+            return "on" if value else "off"
+        case int() | float():
+            return f"{value:,}"
+        case list():
+            return ", ".join(map(str, value)) or "none"
+    return str(value or "none")
 
 
 def latest(scene: Scene) -> Iterator[Child]:
-    for item in _given(scene)[:1]:
-        action = getattr(item, "action", "challenge" if isinstance(item, o.Debt) else "change of settings")
-        yield "Your last direction, ", el("a", action, href="#/advice"), ": ", effect(scene, item)
+    for last in directions(scene.state)[:1]:
+        yield "Your last direction, ", el("a", last.action, href="#/advice"), ": ", _effect(scene, last)
+        if last.can_undo and scene.live:
+            yield " ", el("button", "Undo", data_action="undo", data_target=last.id)
 
 
-def _direction(scene: Scene, item: o.Object) -> Child:
-    return el("div", card(scene, item), el("p.effect", effect(scene, item)), data_key=item.id)
+def summary(scene: Scene, direction: Direction) -> Child:
+    on = None if direction.target == o.ROOT else (" on ", scene.say.ref(direction.target))
+    standing = b.Mark(_TONES.get(direction.standing, "plain"), direction.standing)
+    facts = el("span.quiet", standing, f" {direction.id}, {scene.when(direction.id)}")
+    return el("header", el("h4", direction.action.capitalize(), on), " ", facts), _text(scene, direction)
+
+
+def _card(scene: Scene, direction: Direction) -> Child:
+    undo = scene.buttons(direction.id, "undo") if direction.can_undo else None
+    effect = el("p.effect", _effect(scene, direction))
+    return el("article.card", summary(scene, direction), effect, undo, data_key=direction.id)
 
 
 def page(scene: Scene) -> Iterator[Child]:
     state = scene.state
-    notes = [note for note in reversed(state.all(o.Note)) if note.kind != "summary"]
-    yield scene.listed("Your directions", _given(scene), _direction, "You have given none.")
+    yield scene.listed("Your directions", directions(state), _card, "You have given none.")
     focus = [x.on for x in state.all(o.Steering) if x.action == "focus"]
     if scene.live and focus and focus[-1] != o.ROOT:
         yield el("button", "Drop the focus", data_action="focus", data_target=o.ROOT)
     yield scene.listed("Advice", state.all(o.Advice)[::-1], card, "None.")
-    yield scene.listed("Notes and dead ends", notes, card)

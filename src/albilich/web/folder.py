@@ -67,7 +67,7 @@ class Folder:
         with viewer.scene() as scene:
             outcome, now = scene.say.outcome(), scene.now
             state = el(f"span.mark.{outcome.tone}", outcome.title), el(f"div.quiet.{now.phase}", now.text)
-            cells = el("td", state), el("td", scene.say.spending())
+            cells = el("td", state), el("td", scene.say.spending(now.seconds))
             return group(cells, el("td", clock(scene.state.clock))), bool(now.attended or now.running)
 
     def _row(self, path: Path) -> Child:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from markupsafe import Markup
 from msgspec import Meta, Struct
@@ -19,7 +19,9 @@ from albilich.store.timeline import Timeline
 from albilich.web.audits import AuditPassages
 
 T = TypeVar("T")
-Page = Literal["paper", "proof", "routes", "objections", "evidence", "advice", "tasks", "cost"]
+Jobs = dict[str, dict[str, Any]]
+"""The computations under way, by id."""
+Page = Literal["paper", "proof", "routes", "objections", "evidence", "notebook", "advice", "tasks", "cost"]
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,10 +42,11 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Scene:
-    def __init__(self, timeline: Timeline, state: State, view: View, now: Activity) -> None:
+    def __init__(self, timeline: Timeline, state: State, view: View, now: Activity, jobs: Jobs) -> None:
         self.timeline, self.state, self.view, self.now = timeline, state, view, now
         self.live = state is timeline.state
         self.running = now.running if self.live else tuple(state.open_tasks)
+        self.computing, self.jobs = jobs, jobs if self.live else {}
         self.seconds = now.seconds if self.live else state.seconds
         parts = state, self._cite, timeline.text, plan(state).stop_reason
         self.audit = AuditPassages(*parts) if settings_of(state).manuscript else None
@@ -73,7 +76,7 @@ class Scene:
         """None in the past, which cannot be steered. `pause` turns into `resume` when that is what fits."""
         actions += ("dismiss",) if target in self.state.deadlocked else ()
         shown = ("resume" if x == "pause" and target in self.state.paused else x for x in actions)
-        buttons = (el("button", x.capitalize(), data_action=x, data_target=target) for x in shown)
+        buttons = (el("button", verb(x), data_action=x, data_target=target) for x in shown)
         return el("div.buttons", buttons) if self.live and actions else None
 
     def some(self, items: Sequence[T], limit: int) -> tuple[Sequence[T], Markup | None]:
@@ -106,6 +109,10 @@ def table(head: Sequence[str], rows: Sequence[Sequence[Child]]) -> Markup:
     """A row's first cell must tell it from the others."""
     body = (el("tr", (el("td", cell) for cell in row), data_key=str(group(row[0]))) for row in rows)
     return el("table.figures", el("thead", el("tr", (el("th", name) for name in head))), el("tbody", body))
+
+
+def verb(action: str) -> str:
+    return {"sign": "Sign off"}.get(action, action.capitalize())
 
 
 def words(name: str) -> str:

@@ -72,8 +72,7 @@ def _progress(scene: Scene, task: Lease, limit: int) -> Child:
     text, calling, call = scene.now.saying.get(task.id, "").partition(' {"')
     text += calling + _unescaped(call)
     saying = el("div.saying", el("div", printable(text[-limit:]))) if text else None
-    own = (job for job in scene.state.all(o.Computation) if job.task == task.id)
-    jobs = [card(scene, job) for job in own if not scene.state.on(job.id, o.Result)]
+    jobs = [card(scene, id) for id, job in scene.jobs.items() if job["task"] == task.id]
     waits = None if steps or saying else el("p.quiet", "It has sent nothing yet.")
     return el("div.live", map(_step, steps[-RECENT:]), jobs, saying, waits)
 
@@ -84,7 +83,8 @@ def at_work(scene: Scene) -> Child:
 
     running = [scene.state.tasks[id] for id in scene.running]
     listed = scene.listed("Working now" if scene.live else "At work then", running, show)
-    return listed and el("div.live", listed, data_key="working")
+    others = [id for id, job in scene.jobs.items() if job["task"] not in scene.running]
+    return el("div.live", listed, scene.listed("Computing", others, card), data_key="working")
 
 
 def page(scene: Scene) -> Child:

@@ -16,10 +16,11 @@ from albilich.planning.settings import settings_of
 from albilich.reports.facts import open_debts
 from albilich.reports.markup import Child, el, group
 from albilich.scheduler.budget import part_used
+from albilich.scheduler.plan import plan
 from albilich.store.timeline import Timeline
 from albilich.web import cards, cost, directions, margins, overview, tasks
 from albilich.web.details import details
-from albilich.web.scene import Page, Scene, View, clock
+from albilich.web.scene import Jobs, Page, Scene, View, clock
 from albilich.web.starter import Starter
 
 PAGES: dict[Page, Callable[[Scene], Child]] = {
@@ -28,6 +29,7 @@ PAGES: dict[Page, Callable[[Scene], Child]] = {
     "routes": cards.routes,
     "objections": cards.objections,
     "evidence": cards.evidence,
+    "notebook": cards.notebook,
     "advice": directions.page,
     "tasks": tasks.page,
     "cost": cost.page,
@@ -47,11 +49,13 @@ class Viewer:
     def _timeline(self) -> Timeline:
         return self.run.timeline()
 
-    def _now(self) -> Activity:
+    def _now(self) -> tuple[Activity, Jobs]:
         self._timeline.catch_up()
-        return self.run.activity()
+        plan(self._timeline.state)  # which is slow the first time, and so is not left to the store's lock
+        jobs = {job["id"]: self.run.job(job["id"]) for job in self.run.jobs(live=True)}
+        return self.run.activity(self._timeline), jobs
 
-    def _pulse(self, id: str, now: Activity) -> str:
+    def _pulse(self, id: str, now: Activity, jobs: Jobs) -> str:
         """While tasks run, it changes each second, with their clocks."""
         heard = [self.run.pulse(task)[1] for task in (id, *now.running)]
         news = (
@@ -62,19 +66,19 @@ class Viewer:
             int(now.seconds),
             *now.saying.values(),
         )
-        return f"{self._own} {hash(repr(news))}"
+        return f"{self._own} {hash(repr((news, [(x['progress'], x['output']) for x in jobs.values()])))}"
 
     def pulse(self, id: str) -> str:
         """Changes whenever a view of this object might."""
         with self._lock:
-            return self._pulse(id, self._now())
+            return self._pulse(id, *self._now())
 
     @contextmanager
     def scene(self, view: View | None = None) -> Iterator[Scene]:
         with self._lock:
-            view, now, timeline = view or View(), self._now(), self._timeline
+            view, (now, jobs), timeline = view or View(), self._now(), self._timeline
             past = view.at and view.at < timeline.state.revision
-            yield Scene(timeline, self._past(view.at) if past else timeline.state, view, now)
+            yield Scene(timeline, self._past(view.at) if past else timeline.state, view, now, jobs)
 
     def _main(self, scene: Scene) -> Child:
         """The two pages that are slow to make do not change with the clock."""
@@ -87,7 +91,11 @@ class Viewer:
 
     def show(self, view: View) -> dict[str, Any]:
         with self.scene(view) as scene:
-            pulse, timeline, revision = self._pulse(view.id, scene.now), scene.timeline, scene.state.revision
+            pulse, timeline, revision = (
+                self._pulse(view.id, scene.now, scene.computing),
+                scene.timeline,
+                scene.state.revision,
+            )
             latest = timeline.state.revision
             regions = {
                 "top": _top(scene),
@@ -111,7 +119,7 @@ class Viewer:
 def _top(scene: Scene) -> Iterator[Child]:
     outcome, used = scene.say.outcome(), part_used(scene.state, scene.seconds)
     yield el("h1", scene.timeline.path.stem), el(f"span.mark.outcome.{outcome.tone}", outcome.title)
-    yield el("span.quiet.spent", scene.say.spending(), used and f" · {used}")
+    yield el("span.quiet.spent", scene.say.spending(scene.seconds), used and f" · {used}")
     halt = ("pause", "stop") if scene.say.stop_reason is None else ("pause",) * ("root" in scene.state.paused)
     yield scene.buttons("root", "hint", "assume", "budget", *halt)
 
@@ -133,7 +141,9 @@ def _now(scene: Scene, can_start: bool) -> Child:
 
 def _tabs(scene: Scene) -> Iterator[Child]:
     owed, titles = len(open_debts(scene.state)), {"advice": "Advice and steering"}
-    for page in (page for page in PAGES if page != ("routes" if scene.audit else "paper")):
+    for page in (
+        page for page in PAGES if page not in (("routes", "notebook") if scene.audit else ("paper",))
+    ):
         badge = (" ", el("span.mark.bad", str(owed))) if page == "objections" and owed else None
         current = "page" if page == scene.page else None
         yield el("a", titles.get(page, page.capitalize()), badge, href=f"#/{page}", aria_current=current)
