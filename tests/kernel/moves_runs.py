@@ -124,6 +124,15 @@ class Player:
 
     def steer(self, action, target, reason=True):
         if target not in self.state.objects:
-            return
+            return None
         with suppress(Rejected):
-            self.run.steer(action, target, self.workers.say("Remark") * reason)
+            return self.run.steer(action, target, self.workers.say("Remark") * reason)["id"]
+        return None
+
+    def standing(self):
+        """All that a direction and its undoing must leave as it was."""
+        status, state = self.run.status(), self.state
+        cited = {id for sources in state.sources.values() for id in sources}
+        kept = ("questions", "claims", "routes", "open_debts", "deadlocked", "contrary", "settings")
+        sources = {id: standing for id, standing in status["sources"].items() if id in cited}
+        return {key: status[key] for key in kept} | {"sources": sources, "paused": dict(state.paused)}

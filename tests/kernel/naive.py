@@ -45,8 +45,51 @@ class Naive:
         for when, event in enumerate(events):
             for operation in event.get("operations", ()):
                 item = self.by_id[operation["id"]] = operation | {"patch": event, "when": when}
+        self.undone = self._undone()
+        for item in self.by_id.values():
+            if item["id"] not in self.undone or item["type"] == "source":
                 for on in {None, item.get("on")}:
                     self._index[item["type"], on].append(item)
+
+    def _undone(self):
+        """With the reasons for retractions, and without what a rejection left open."""
+        items, found = self.by_id.values(), {}
+        for undo in (x for x in items if x["type"] == "undo"):
+            given = self.by_id[undo["on"]]
+            reasons = {(x.get("on"), x.get("text")) for x in given["patch"]["operations"]}
+            for x in items:
+                reason = x.get("on"), x.get("text", "").removeprefix("The user retracted it, saying: ")
+                follows = x["when"] == given["when"] + 1 and x["type"] == "debt" and reason in reasons
+                if x["when"] == given["when"] or follows:
+                    found[x["id"]] = undo["when"]
+        for review in (x for x in items if x.get("verdict") == "reject"):
+            for debt in set(self.lease(review).get("debts", ())) - set(review.get("closes", ())):
+                found.pop(debt, None)
+        return found
+
+    def version(self, when):
+        """The amendments that were in force at this event."""
+        amendments = (x for x in self.by_id.values() if x["type"] == "amendment" and x["when"] <= when)
+        return [x for x in amendments if self.undone.get(x["id"], when + 1) > when]
+
+    @cached_property
+    def problem(self):
+        return [self.by_id["root"], *self.all("amendment")][-1]["text"]
+
+    @cached_property
+    def was_amended(self):
+        return any(x["type"] == "amendment" for x in self.by_id.values())
+
+    def is_current(self, item):
+        return not self.was_amended or self.version(item["when"]) == self.all("amendment")
+
+    def carries(self, verdict):
+        """Whether a verdict still bears on the status of what it judged."""
+        if self.is_current(verdict):
+            return True
+        then, now = self.version(verdict["when"]), self.all("amendment")
+        touched = any(verdict["on"] in x.get("touches", ()) for x in now[len(then) :])
+        return self.by_id[verdict["on"]]["type"] == "inference" and now[: len(then)] == then and not touched
 
     def before(self, when):
         return Naive(self.events[:when], self.said)
@@ -82,17 +125,21 @@ class Naive:
             i for i in self.all("inference") if i["claim"] in claims and i.get("refutes", False) == refutes
         ]
 
-    def acceptances(self, id):
+    def acceptances(self, id, ever=False):
         passed = [
             verdict
             for verdict in self.all("integration", id)
             if verdict["relation"] in SETTLING
             and not any(x["type"] == "debt" for x in verdict["patch"]["operations"])
         ]
-        return self.all("review", id, verdict="accept") + passed
+        return [x for x in self.all("review", id, verdict="accept") + passed if ever or self.carries(x)]
 
     def closed_for(self, id):
-        rulings = ((debt, verdict) for verdict in self.acceptances(id) for debt in verdict.get("closes", ()))
+        rulings = (
+            (debt, verdict)
+            for verdict in filter(self.is_current, self.acceptances(id))
+            for debt in verdict.get("closes", ())
+        )
         return {debt for debt, verdict in rulings if not self.upheld_since(debt, verdict)}
 
     def upheld_since(self, debt, dismissal):
@@ -111,9 +158,12 @@ class Naive:
                 for s in self.twins(item["on"])
                 for q in self.all("quotation", s, passage=item["passage"])
             ]
-        return any(
-            self.all("review", x, verdict="reject") or self.all("steering", x, action="retract") for x in ids
-        )
+        rejections = (review for x in ids for review in self.all("review", x, verdict="reject"))
+        rejected = any(item["type"] != "inference" or self.carries(review) for review in rejections)
+        return rejected or self.is_dropped(id) or any(self.all("steering", x, action="retract") for x in ids)
+
+    def is_dropped(self, source):
+        return source in self.undone or any(source in x.get("drops", ()) for x in self.all("amendment"))
 
     def is_final(self, verdict):
         """The earlier parts of a long proof rule on nothing."""
@@ -125,7 +175,7 @@ class Naive:
         own = {debt["id"] for debt in self.all("debt", id)}
         # What its first reviewer says of other attempts is no dismissal of an objection to it.
         dismissals, heard = [], set()
-        for index, verdict in enumerate(filter(self.is_final, self.acceptances(id))):
+        for index, verdict in enumerate(filter(self.is_final, self.acceptances(id, ever=True))):
             if any(index or debt in own for debt in set(verdict.get("closes", ())) - heard):
                 dismissals.append(verdict)
             heard.update(verdict.get("closes", ()))
@@ -152,7 +202,8 @@ class Naive:
             return source not in review.get("standard", ()) and (review["verdict"] == "accept" or faulted)
 
         return (
-            self.gone(source)
+            self.all("review", source, verdict="reject")
+            or self.all("steering", source, action="retract")
             or self.all("note", source, kind="doubt")
             or any(
                 debt["patch"]["role"].endswith(("verifier", "validator")) for debt in self.all("debt", source)

@@ -51,7 +51,7 @@ def due(log, lease):
     # Which of several proofs is shown is the kernel's choice. A solution is checked against its spine.
     several = Counter(map(literal, alive))
     alive = [i for i in alive if several[literal(i)] == 1 or literal(i) not in log.true]
-    found, premises = [log.by_id["root"]["text"]], []
+    found, premises = [log.problem], []
     if target["type"] == "inference":
         found += texts(log, target)
         premises = log.cites(target, "claim")

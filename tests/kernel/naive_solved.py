@@ -4,8 +4,16 @@ from kernel.naive import SETTLING, bare, literal, words, worker
 from kernel.naive_packets import definitions, holds, needs, texts
 
 
+def question(route):
+    return route.get("question", "root")
+
+
 def position(route):
-    return route["stance"], route.get("answer")
+    return route["stance"], route.get("answer"), question(route)
+
+
+def routes_beside(log, route):
+    return [other for other in log.all("route") if question(other) == question(route)]
 
 
 def spine_of(log, verdict):
@@ -31,7 +39,9 @@ def lineage(log, claim):
 
 
 def two_reviews(log, item, seen):
-    reviews = [r for r in log.acceptances(item["id"]) if not seen[r["reasoning"]][1]]
+    reviews = [r for r in log.acceptances(item["id"]) if not seen[r["reasoning"]][1] and log.is_current(r)]
+    if any(log.problem not in log.packet(review) for review in reviews if not log.is_imported(review)):
+        yield f"{item['id']} was reviewed under another problem"
     if min(len({worker(r) for r in reviews} - {worker(item)}), len({r["reasoning"] for r in reviews})) < 2:
         yield f"{item['id']} lacks two reviews"
     if log.gone(item["id"]):
@@ -68,6 +78,10 @@ def point_6(log, verdict, spine, seen):
         yield "its verifiers are not independent, or it has lapsed"
     for step in spine:
         due = [*texts(log, step), *(log.by_id[id]["text"] for id in definitions(log, texts(log, step)))]
+        due += [
+            log.problem,
+            *(x["text"] for x in log.all("root")[1:] if x["id"] == question(log.by_id[verdict["on"]])),
+        ]
         if not any(all(text in log.packet(part) for text in due) for part in parts):
             yield f"no integration verifier read {step['id']}"
     if verdict["relation"] == "stronger":
@@ -96,9 +110,9 @@ def objections(log, route, spine):
     final = [
         d for d in log.all("debt", route["id"]) if d["patch"]["role"] in ("person", "integration_verifier")
     ]
-    if final or log.blocked(route["id"]):
+    if any(map(log.is_current, final)) or log.blocked(route["id"]):
         yield "the route is objected to"
-    for other in log.all("route"):
+    for other in routes_beside(log, route):
         if position(other) == position(route) or other["conclusion"] in log.twins(route["conclusion"]):
             for debt in log.owes(other["id"]):
                 short = debt["patch"]["operations"][0].get("relation", "exact") not in SETTLING
@@ -108,7 +122,7 @@ def objections(log, route, spine):
 
 def rivals(log, route, same=False):
     """The routes with another answer, or else those with this answer and a refutation."""
-    for other in log.all("route"):
+    for other in routes_beside(log, route):
         if other is not route and (position(other) == position(route)) == same:
             arguments = log.arguments(log.twins(other["conclusion"]), refutes=same)
             if any(is_evidence(log, i) for i in arguments):
@@ -140,7 +154,7 @@ def contrary(log, route, spine):
             (verdict["when"], other["id"] in verdict.get("agrees_with", ()))
             for own, other in ((route, rival), (rival, route))
             for verdict in log.all("integration", own["id"])
-            if saw(log, verdict, other) and log.is_final(verdict)
+            if saw(log, verdict, other) and log.is_current(verdict) and log.is_final(verdict)
             if verdict["relation"] in SETTLING or other["id"] in verdict.get("agrees_with", ())
         ]
         if not max(rulings, default=(0, False))[1]:
@@ -165,7 +179,16 @@ def faults(log, verdict, seen):
 
 def check_outcome(log, status, seen):
     """Gives the verdict that bears out the outcome, unless that is `open`."""
+    assert [x["id"] for x in status["questions"]] == [x["id"] for x in log.all("root")]
+    verdicts = {x["id"]: _check_question(log, x, seen) for x in status["questions"]}
+    worst = min(status["questions"], key=lambda x: ["open", "conditional", "solved"].index(x["outcome"]))
+    assert all(status[key] == worst[key] for key in ("outcome", "route", "answer"))
+    return verdicts[worst["id"]]
+
+
+def _check_question(log, status, seen):
     verdicts = (v for v in log.all("integration") if v["relation"] in SETTLING and log.is_final(v))
+    verdicts = (v for v in verdicts if question(log.by_id[v["on"]]) == status["id"])
     found = {v["id"]: list(faults(log, v, seen)) for v in verdicts}
     sound = [log.by_id[id] for id in found if not found[id]]
     clean = [verdict for verdict in sound if not any(map(log.recalls, spine_of(log, verdict)))]
@@ -177,5 +200,5 @@ def check_outcome(log, status, seen):
         return None
     holders = [v for v in (clean if status["outcome"] == "solved" else sound) if v["on"] == status["route"]]
     assert holders, f"{status['outcome']} by {status['route']}, but {found}"
-    assert position(log.by_id[status["route"]]) == (status["stance"], status["answer"])
+    assert position(log.by_id[status["route"]]) == (status["stance"], status["answer"], status["id"])
     return holders[-1]

@@ -174,18 +174,67 @@ class Research(RuleBasedStateMachine):
         ids = [x.id for kind in kinds for x in state.all(kind)]
         return random.choice([id for id in under if id in ids] * 5 + ids or [o.ROOT])
 
-    @rule(random=chance)
-    def steer(self, random):
-        player = random.choice(self.players)
+    def direct(self, player, random):
+        """Gives the direction's id, if it was taken."""
         action = random.choice(
-            ["challenge", "retract", "retract", "pause", "resume", "focus", "grant", "hint"]
+            ["challenge", "retract", "retract", "pause", "resume", "focus", "grant", "hint", "sign"]
         )
         kinds = {"challenge": (o.Claim, o.Inference, o.Source, o.Route, o.Quotation), "grant": (o.Source,)}
-        kinds["retract"] = (o.Inference, o.Source)
+        kinds |= {"retract": (o.Inference, o.Source), "sign": (o.Inference,)}
         if (target := self.target(player.state, random, *kinds.get(action, (o.Claim, o.Route)))) != o.ROOT:
-            player.steer(action, target, action != "retract" or random.random() < 0.8)
+            return player.steer(action, target, action != "retract" or random.random() < 0.8)
+        return None
+
+    def reconsider(self, player, random):
+        if player.state.settings["manuscript"]:
+            return None
+        if random.random() < 0.4:
+            return player.run.extend(self.workers.say("Question"))["id"]
+        # Every argument has the word "Fact" in its statement, and some have a term.
+        change = random.choice(["Fact", "Nothing", *sorted(player.state.terms)[:2]])
+        given = f"\n\nGiven:\n\n- {self.workers.say('Theorem')}" * (random.random() < 0.3)
+        return player.run.amend(f"{PROBLEM} {self.workers.say(change)}{given}")["id"]
+
+    @rule(random=chance)
+    def steer(self, random):
+        self.direct(player := random.choice(self.players), random)
         if player.state.deadlocked and random.random() < 0.7:
             player.steer("dismiss", next(iter(player.state.deadlocked)))
+
+    @rule(random=chance)
+    def change_the_question(self, random):
+        self.reconsider(player := random.choice(self.players), random)
+        self.examine(player)
+        if random.random() < 0.6:
+            player.add(random, self.workers.short_route(player.state, random, random.choice(["Yes", "No"])))
+        self.toil(player, random, CHECKING)
+
+    @rule(random=chance)
+    def slip(self, random):
+        """A direction, undone at once."""
+        player = random.choice(self.players)
+        before, deadlocked = player.standing(), [*player.state.deadlocked]
+        others = [
+            lambda: self.reconsider(player, random),
+            lambda: player.steer("dismiss", deadlocked[0]) if deadlocked else player.steer("assume", o.ROOT),
+        ]
+        if id := random.choice([lambda: self.direct(player, random)] * 3 + others)():
+            self.examine(player)
+            player.run.steer("undo", id)
+            assert player.standing() == before
+            event(f"undone at once: {id.rpartition('-')[0]}, {player.run.status()['outcome']}")
+
+    @rule(random=chance)
+    def regret(self, random):
+        """Any direction, undone however late."""
+        player = random.choice(self.players)
+        self.direct(player, random)
+        self.toil(player, random)
+        if given := [x for x in player.run.directions() if x.can_undo and x.action != "settings"]:
+            player.run.steer("undo", (chosen := random.choice(given[:1] + given)).id)
+            event(f"undone later: {chosen.action}")
+            self.examine(player)
+            self.toil(player, random, CHECKING)
 
     @rule(random=chance)
     def quarrel(self, random):
@@ -254,8 +303,8 @@ class Research(RuleBasedStateMachine):
         with Run.open(path) as reopened:
             checked = check(reopened.desk)
             assert reopened.status() == run.status()
-            assert (summary(checked, run.text), plan(checked)) == (
-                summary(player.state, run.text),
+            assert (summary(checked, run.text, now := run.activity()), plan(checked)) == (
+                summary(player.state, run.text, now),
                 plan(player.state),
             )
         (recording := path.with_suffix(".json")).write_bytes(export(run))
@@ -265,7 +314,7 @@ class Research(RuleBasedStateMachine):
             list(replay.play())
             again = check(replay.run.desk)
         own = {"seconds": None, "settings": None}
-        assert summary(again, run.text) | own == summary(checked, run.text) | own
+        assert summary(again, run.text, now) | own == summary(checked, run.text, now) | own
         assert plan(again) == plan(checked)
 
     def teardown(self):

@@ -12,6 +12,7 @@ from albilich.errors import AlbilichError
 
 _COMMANDS = {
     "runs": ("solve", "init", "steer", "ref", "import", "demo", "replay"),
+    "questions": ("amend", "extend"),
     "inspect": ("status", "show", "log", "check", "report", "export"),
     "servers": ("ui",),
     "instruments": ("mcp", "search"),

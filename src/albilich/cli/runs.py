@@ -125,13 +125,13 @@ def steer(path: Path, action: str, target: str | None, text: str, as_json: bool)
     """Direct a run, whether or not it is running."""
     run = open_run(path)
     with run.reading() as state:
-        if action in ("hint", "assume", "budget") and not text and target not in state.objects:
+        if action in ("hint", "assume", "budget", "sign") and not text and target not in state.objects:
             target, text = None, target or ""
     done = run.steer(action, target, text)
     if as_json:
         say_json(done)
     else:
-        say(f"In effect from revision {done['revision']}: {', '.join(done['added']) or 'no change'}.")
+        say(f"{done['id']}: {done['effect']}" if done["id"] else done["effect"])
 
 
 @click.command()

@@ -42,8 +42,8 @@ def resume_or_create(problem: str | None, path: Path, config: Config) -> Run:
     with run.reading() as state:
         if problem is not None and wording(problem) != wording(state.the(o.Root, o.ROOT).text):
             raise AlbilichError(
-                f"The problem has changed since {path} began, and a run keeps its problem. "
-                f"Start another with --run, or go on with the old one: albilich solve {path}"
+                f"That is not the problem of {path}. Correct the run with `albilich amend {path} FILE`, "
+                f"start another with --run, or go on with it as it is: albilich solve {path}"
             )
     return run
 

@@ -10,13 +10,13 @@ from albilich.engine.run import Run
 from albilich.engine.setbacks import held_up
 from albilich.kernel import objects as o
 from albilich.kernel.objections import deadlocks
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import Verdict, verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import aside, blockers
 from albilich.planning.settings import settings_of
 from albilich.reports.best import best_lines
-from albilich.reports.describe import STANCES, line
+from albilich.reports.describe import STANCES, clip, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
 from albilich.scheduler.budget import tightest
 from albilich.scheduler.plan import plan
@@ -50,6 +50,21 @@ def exit_code(run: Run, reason: str) -> int:
         return EXIT_CODES.get(reason if outcome == "open" or reason == "interrupted" else outcome, 0)
 
 
+def _answer(state: State, verdict: Verdict) -> Iterator[str]:
+    if verdict.route:
+        yield " ".join(
+            filter(None, ("Answer:", STANCES[verdict.route.stance], verdict.route.answer))
+        ).rstrip()
+        yield from (f"Reading: {reading.text}" for reading in readings(state, verdict))
+        yield f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}"
+    if standard := [id for id in sources_under(state, verdict.spine) if state.standing[id] == "standard"]:
+        yield f"It uses {', '.join(standard)}: known to the reviewers, not checked against a text."
+    if sources := recalled(state, verdict.spine):
+        yield f"It rests on {', '.join(sources)}. Supply each with --ref, or `albilich steer RUN grant` it."
+    if verdict.contrary:
+        yield f"An integrated route is held back by {', '.join(verdict.contrary)}."
+
+
 def verdict_lines(run: Run) -> list[str]:
     with run.reading() as state:
         verdict, reason = verdict_of(state), plan(state).stop_reason
@@ -57,27 +72,17 @@ def verdict_lines(run: Run) -> list[str]:
         if settings_of(state).manuscript:
             lines = standing_of(state).lines(_SHOWN)
         lines += best_lines(state)
-        if verdict.route:
-            parts = ("Answer:", STANCES[verdict.route.stance], verdict.route.answer)
-            lines.append(" ".join(filter(None, parts)).rstrip())
-            lines += [f"Reading: {reading.text}" for reading in readings(state)]
-            lines.append(f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}")
-        elif reason:
+        verdicts = verdicts_of(state)
+        for id, each in verdicts.items():
+            if len(verdicts) > 1:
+                lines.append(f"{id} is {each.outcome}: {clip(state.the(o.Root, id).text, 100)}")
+            lines += (f"{'  ' if len(verdicts) > 1 else ''}{x}" for x in _answer(state, each))
+        if reason and not verdict.route:
             lines.append(_NEXT[reason].format(limit=tightest(state).replace("_", "-")))
         if reason == "ill_posed":
             lines.append(state.notes(o.ROOT, "ill_posed")[-1].text)
         for id in deadlocks(state):
             lines += [f"  {line(state, x, 300)}" for x in (state.objects[id], last_objection(state, id))]
-        if standard := [id for id in sources_under(state, verdict.spine) if state.standing[id] == "standard"]:
-            lines.append(
-                f"It uses {', '.join(standard)}: known to the reviewers, not checked against a text."
-            )
-        if sources := recalled(state, verdict.spine):
-            lines.append(
-                f"It rests on {', '.join(sources)}. Supply each with --ref, or `albilich steer RUN grant` it."
-            )
-        if verdict.contrary:
-            lines.append(f"An integrated route is held back by {', '.join(verdict.contrary)}.")
         if state.lost.tokens:
             lines.append(f"Broken requests: counted at their worst, as {spending(state.lost)}")
         used = f", {spending(state.spent)}" if state.spent.tokens else ""

@@ -23,6 +23,7 @@ from albilich.kernel.state import State
 from albilich.kernel.views import with_view
 from albilich.lean.prover import Prover
 from albilich.planning.obligation import Obligation
+from albilich.planning.questions import question_for
 from albilich.reports.notebook import in_full
 from albilich.roles.role import prompts, role
 from albilich.scheduler.plan import mode_of
@@ -73,6 +74,7 @@ class Desk:
             holder=(holder if model else outsider)(self.store.path),
             share=share,
             room=room,
+            question=question_for(state, work),
             **msgspec.structs.asdict(work),
         )
         lease = with_view(state, lease)
@@ -80,7 +82,8 @@ class Desk:
             text = packets.packet(state, lease, self.store.text)
             self.store.commit(msgspec.structs.replace(lease, packet=digest(text)))
         else:
-            text = packets.with_problem(state, role(lease.role).packet(state, lease, self.store.text))
+            parts = role(lease.role).packet(state, lease, self.store.text)
+            text = packets.with_problem(state, [*packets.further_question(state, lease), *parts])
             hints = tuple(x.id for x in state.all(o.Steering) if x.text and in_full(state, x) in text)
             self.store.commit(msgspec.structs.replace(lease, hints=hints))
         task = self.task(state, lease, token, text)

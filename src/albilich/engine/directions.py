@@ -158,14 +158,10 @@ def _fate(state: State, item: o.Object, first: str | None) -> Fate:
     return "in force", "In force."
 
 
-def _first_tasks(state: State) -> dict[str, str]:
-    return {hint: task.id for task in reversed(state.tasks.values()) for hint in task.hints}
-
-
-def direction_of(state: State, id: str) -> Direction:
+def direction_of(state: State, id: str, first: str | None = None) -> Direction:
     """A direction is one patch, and goes by the id of its first object."""
     item = state.origin[id].operations[0]
-    first, (action, text) = state.derived(_first_tasks).get(item.id), _action(item)
+    action, text = _action(item)
     target = item.on if isinstance(item, o.Attached) else o.ROOT
     fate, can_undo = _fate(state, item, first), not any(undo_faults(state, item.id))
     return Direction(item.id, action, target, text, state.born[id], *fate, first, can_undo)
@@ -178,4 +174,5 @@ def directions(state: State) -> list[Direction]:
     given = [
         x for x in given if not isinstance(x, o.Setting) or (_chosen(x) and "manuscript" not in x.values)
     ]
-    return [direction_of(state, item.id) for item in reversed(given)]
+    first = {hint: task.id for task in reversed(state.tasks.values()) for hint in task.hints}
+    return [direction_of(state, item.id, first.get(item.id)) for item in reversed(given)]

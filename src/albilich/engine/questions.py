@@ -29,6 +29,7 @@ def amend(desk: Desk, problem: str) -> dict[str, Any]:
     givens = _givens(problem := checked(problem))
     with desk.store.writing() as state:
         _require_research(state)
+        desk.expire(state)
         if problem == state.the(o.Root, o.ROOT).text:
             raise AlbilichError("That is the problem as it stands, so there is nothing to amend.")
         number, before = Numbering(state), [*status_of(state).proof]
@@ -51,6 +52,7 @@ def extend(desk: Desk, text: str) -> dict[str, Any]:
         )
     with desk.store.writing() as state:
         _require_research(state)
+        desk.expire(state)
         if same := [root.id for root in state.all(o.Root) if o.wording(root.text) == o.wording(text)]:
             raise AlbilichError(f"That question is on file already, as {same[0]}.")
         return give(desk, state, [o.Root(Numbering(state)(o.Root), text)])

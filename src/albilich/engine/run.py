@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from albilich.engine import job_tools, leases, searching, steering
+from albilich.engine import job_tools, leases, questions, searching, steering
 from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
+from albilich.engine.directions import Direction, directions
 from albilich.engine.machine import Machine
 from albilich.engine.problem import checked, opening
 from albilich.engine.setbacks import held_up
@@ -175,9 +176,23 @@ class Run:
         return {"released": lease.id}
 
     def steer(self, action: str, target: str | None = None, text: str = "") -> dict[str, Any]:
+        """Gives the direction's `id`, by which it can be undone, and its `effect`."""
         with self._store.writing() as state:
             self.desk.expire(state)  # or the time since a crash would count as work
-            return self.desk.direct(state, steering.direction(state, action, target, text or ""))
+            return steering.give(self.desk, state, steering.direction(state, action, target, text or ""))
+
+    def amend(self, problem: str) -> dict[str, Any]:
+        """Correct the problem. `reopened` has the claims that are to be reviewed again."""
+        return questions.amend(self.desk, problem)
+
+    def extend(self, question: str) -> dict[str, Any]:
+        """Ask a further question, which has an outcome of its own."""
+        return questions.extend(self.desk, question)
+
+    def directions(self) -> list[Direction]:
+        """Those that the user has given, newest first, with what has become of each."""
+        with self._store.reading() as state:
+            return directions(state)
 
     def configure(self, **settings: Any) -> None:
         with self._store.writing() as state:

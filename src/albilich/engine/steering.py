@@ -145,7 +145,6 @@ def direction(state: State, action: str, target: str | None, text: str) -> list[
 
 def give(desk: Desk, state: State, operations: Sequence[o.Operation]) -> dict[str, Any]:
     """Log a direction, and say what it does."""
-    desk.expire(state)  # or the time since a crash would count as work
     if not operations:
         effect = "It has no effect: nothing would change."
         return desk.direct(state, ()) | {"id": None, "standing": "no effect", "effect": effect}

@@ -10,7 +10,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts
 from albilich.kernel.events import Usage
 from albilich.kernel.objections import deadlocks
-from albilich.kernel.outcome import spine_of, verdict_of
+from albilich.kernel.outcome import Verdict, spine_of, verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import blockers
@@ -56,17 +56,28 @@ def _achievements(state: State) -> dict[str, Any]:
     }
 
 
-def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
-    audit = _audit(state, texts) if settings_of(state).manuscript else {}
-    status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
+def _outcome(state: State, verdict: Verdict) -> dict[str, Any]:
     return {
         "outcome": verdict.outcome,
         "stance": verdict.route and verdict.route.stance,
         "answer": verdict.route and verdict.route.answer,
         "route": verdict.route and verdict.route.id,
         "conditional_on": recalled(state, verdict.spine),
-        "readings": [{"id": d.id, "text": d.text} for d in readings(state)],
+        "readings": [{"id": d.id, "text": d.text} for d in readings(state, verdict)],
         "contrary": list(verdict.contrary),
+    }
+
+
+def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
+    audit = _audit(state, texts) if settings_of(state).manuscript else {}
+    status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
+    return {
+        **_outcome(state, verdict),
+        "question": verdict.question,
+        "questions": [
+            {"id": id, "text": state.the(o.Root, id).text, **_outcome(state, each)}
+            for id, each in verdicts_of(state).items()
+        ],
         "deadlocked": deadlocks(state),
         "stop_reason": plan(state).stop_reason,
         "revision": state.revision,

@@ -25,7 +25,7 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "formalizer": (o.Formalization, o.Debt, o.Note),
     AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),
     CONTRIBUTOR: (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Place, o.Note, o.Steering),
-    PERSON: (o.Root, o.Source, o.Debt, o.Steering, o.Setting),
+    PERSON: (o.Root, o.Amendment, o.Source, o.Debt, o.Steering, o.Setting, o.Undo, o.Signature),
     HARNESS: (
         o.Computation,
         o.Result,
@@ -34,6 +34,7 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
         o.Certificate,
         o.Debt,
         o.Lapse,
+        o.Revival,
         o.Note,
         o.Steering,
     ),

@@ -12,9 +12,11 @@ from albilich.kernel.events import Patch
 from albilich.kernel.identity import NOTATION, TAKES, has_two_notations
 from albilich.kernel.objections import OBJECTIONABLE
 from albilich.kernel.objects import MAX_TEXT, wording
+from albilich.kernel.signatures import why_void
 from albilich.kernel.state import State
 from albilich.kernel.status import Status, withdrawn
 from albilich.kernel.terms import terms_of
+from albilich.kernel.undoing import undo_faults
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 _NAMED = (o.Definition, o.Claim, o.Route, o.Source)
@@ -58,8 +60,8 @@ class Contents:
 
     def _free(self, item: o.Object) -> Iterator[str]:
         match item:
-            case o.Root() if item.id != o.ROOT:
-                yield "a run has one root"
+            case o.Root() | o.Amendment():
+                yield from self._question(item)
             case o.Definition():
                 yield from self._statement(item.id, item.text)
                 yield from self._definition(item)
@@ -74,6 +76,12 @@ class Contents:
                 yield from self._route(item)
             case o.Setting() if item.values.get("reviews", 1) < 1:
                 yield "a spine needs at least one review"
+
+    def _question(self, item: o.Root | o.Amendment) -> Iterator[str]:
+        if (item.id == o.ROOT) != (self.state.revision == 0) or item is not self.patch.operations[0]:
+            yield "a run begins with its root, and a patch with any other question or amendment"
+        if isinstance(item, o.Amendment):
+            yield from (f"{id} is not a source" for id in item.drops if not self.state.get(o.Source, id))
 
     def _definition(self, item: o.Definition) -> Iterator[str]:
         state, here = self.state, "another definition in this reply"
@@ -181,6 +189,8 @@ class Contents:
 
     def _route(self, route: o.Route) -> Iterator[str]:
         yield from self._claim(route.id, route.conclusion)
+        if not self.state.get(o.Root, route.question):
+            yield f"{route.id}: {route.question[:90]} is not a question"
         if route.stance == "answers" or route.answer:
             yield from self._statement(f"the answer of {route.id}", route.answer or "")
         state, claim = self.state, self.known.get(route.conclusion)
@@ -214,6 +224,19 @@ class Contents:
                 yield f"a person paused {item.on}, and only a person resumes it"
             case o.Steering():
                 yield from self._steering(item)
+            case o.Undo() | o.Revival() | o.Signature():
+                yield from self._revision(item)
+
+    def _revision(self, item: o.Undo | o.Revival | o.Signature) -> Iterator[str]:
+        state = self.state
+        if isinstance(item, o.Signature):
+            yield from (f"it cannot be signed off: {why}" for why in [why_void(state, item)] if why)
+        elif isinstance(item, o.Revival):  # `commit` adds these itself
+            yield "only an undoing revives an integration"
+        elif len(self.patch.operations) > 1:
+            yield "an undoing is a patch of its own"
+        else:
+            yield from undo_faults(state, item.on)
 
     def _quotation(self, item: o.Quotation, source: o.Source) -> Iterator[str]:
         same = self.state.sources_worded.get(wording(source.statement), ())
@@ -230,6 +253,12 @@ class Contents:
     def _steering(self, item: o.Steering) -> Iterator[str]:
         if self.patch.role != PERSON and item.action != "retract":
             yield f"only a person may {item.action}"
+        elif (
+            item.action in ("pause", "resume", "stop")
+            and item.on != o.ROOT
+            and self.state.get(o.Root, item.on)
+        ):
+            yield f"a further question is not paused: `focus` on something else, or `undo` {item.on}"
         elif item.action in ("grant", "retract") and withdrawn(self.state, item.on):
             yield f"{item.on} was rejected or retracted, which is final"
         elif item.action == "dismiss" and (
@@ -257,6 +286,8 @@ def _subjects(item: o.Attached) -> tuple[type[o.Object], ...]:
             return (o.Source,)
         case o.Steering(action="retract"):
             return (o.Inference, o.Source, o.Quotation, o.Formalization, o.Route)
+        case o.Signature():
+            return (o.Inference, o.Definition, o.Root)
         case o.Formalization():
             return (o.Claim,)
         case o.Certificate():

@@ -54,6 +54,8 @@ def _excerpt(quotation: o.Quotation) -> tuple[str, ...]:
 
 def _is_abroad(state: State, verdict: o.Review | o.Integration, about: str) -> bool:
     """Said under a problem other than the statement's own, whose hypotheses it may have allowed."""
+    if not state.is_current(verdict.id):
+        return True
     item = state.objects[about]
     if isinstance(item, o.Inference | o.Quotation):
         item = state.objects[item.claim if isinstance(item, o.Inference) else item.on]

@@ -31,6 +31,19 @@ def with_problem(state: State, parts: Iterable[str]) -> str:
     return "\n\n".join([f"# The problem\n\n{fenced(state.the(o.Root, o.ROOT).text)}", *parts]) + "\n"
 
 
+def further_question(state: State, lease: Lease) -> Iterator[str]:
+    """Reviewers of steps never see it, so that no statement's meaning can hang on it."""
+    if lease.question != o.ROOT:
+        yield (
+            f"# The further question (`{lease.question}`), which this task is about\n\n"
+            f"{fenced(state.the(o.Root, lease.question).text)}\n\n"
+            "Wherever this task speaks of the problem or of settling it, that means this question. But every "
+            "claim is read in the notation, and under the standing hypotheses, of the problem above, since "
+            "referees of steps see nothing else. So a claim that drops one of those hypotheses must say so, "
+            "and this question's own notation and hypotheses must be put into definitions and statements."
+        )
+
+
 def script_text(job: o.Computation) -> list[str]:
     parts = [fenced(f"Question: {job.question}\nScope: {job.scope}"), fenced(job.code, job.backend)]
     if job.cases:
@@ -85,6 +98,7 @@ class _Packet:
         self.state, self.lease, self.view, self.texts = state, lease, view, texts
 
     def parts(self) -> Iterator[str]:
+        yield from further_question(self.state, self.lease)
         match item := self.state.objects[self.view.judged]:
             case o.Inference():
                 yield from self._inference(item)
@@ -222,6 +236,11 @@ class _Packet:
         against = (i for id in view.against if (i := state.the(o.Inference, id)).conclusion not in concluded)
         title = "Arguments on file against a step, a source, or another route with this same answer"
         yield from _section(title, map(self._against, against))
+        title = "Answers to this run's other questions. Make a finding, with no id, if one contradicts this"
+        yield from _section(title, (self._answer(state.the(o.Route, id)) for id in view.answers))
+
+    def _answer(self, route: o.Route) -> tuple[str, str]:
+        return f"To `{route.question}`", statement_of(self.state, route.conclusion)
 
     def _rival(self, route: o.Route) -> tuple[str, str]:
         state = self.state
@@ -248,6 +267,7 @@ class _Packet:
         debt = self.state.the(o.Debt, id)
         own, owner = debt.on == self.view.judged, self.state.objects[debt.on].type
         about = "a challenge to what you are judging" if own else f"raised against the {owner} `{debt.on}`"
+        about += "" if self.state.is_current(id) else "; it dates from before the problem was amended"
         return f"{id} ({debt.kind}; {about})", self._objection(debt)
 
     def _past(self, id: str) -> tuple[str, str]:

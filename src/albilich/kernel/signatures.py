@@ -16,15 +16,17 @@ def meaning_of(state: State, id: str) -> tuple[str, ...]:
     return (*definitions, *(note.id for note in state.notes(id, "interpretation")))
 
 
-def why_lapsed(state: State, signature: o.Signature) -> str | None:
+def why_void(state: State, signature: o.Signature) -> str | None:
     on = signature.on
-    if not state.is_current(signature.id):
-        return "the problem has changed"
     if on in state.undone or withdrawn(state, on) or (on in state.premises and fallen(state, on)):
         return f"{on} has fallen"
     if meaning_of(state, on) != signature.meaning:
         return f"{on} is now read otherwise"
     return None
+
+
+def why_lapsed(state: State, signature: o.Signature) -> str | None:
+    return why_void(state, signature) if state.is_current(signature.id) else "the problem has changed"
 
 
 def signers(state: State, id: str) -> list[str]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR, reviewer_of
+from albilich.kernel.computations import files_text
 from albilich.kernel.contrary import opposing, refutations, rivals
 from albilich.kernel.events import Lease, View
 from albilich.kernel.meaning import (
@@ -180,4 +181,5 @@ def _sizes(state: State, step: o.Inference) -> dict[str, int]:
     for id in state.computations[step.id]:
         job = state.the(o.Computation, id)
         sizes[id] = len(job.code) + sum(map(len, job.cases)) + state.on(id, o.Result)[0].size
+        sizes[id] += len(files_text(job.inputs))
     return sizes | {step.id: len(step.argument)}

@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterator
 from albilich.kernel import objects as o
 from albilich.kernel.authority import reviewer_of
 from albilich.kernel.contrary import opposing, ruling
-from albilich.kernel.outcome import awaits_review, is_candidate, shortfalls, spine_of, verdict_of
+from albilich.kernel.outcome import (
+    awaits_review,
+    contrary_of,
+    is_candidate,
+    shortfalls,
+    spine_of,
+    verdict_of,
+    verdicts_of,
+)
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, inferences_under, recalled, status_of, withdrawn
 from albilich.kernel.views import judged_for
@@ -83,7 +91,7 @@ def integrated_routes(state: State) -> set[str]:
 
 def _held_back(state: State) -> Iterator[tuple[o.Route, o.Route, bool]]:
     """Each integrated route with a rival that holds it back, and whether they were found to conflict."""
-    rivals = [rival for id in verdict_of(state).contrary if (rival := state.get(o.Route, id))]
+    rivals = [rival for id in contrary_of(state) if (rival := state.get(o.Route, id))]
     latest = {i.on: spine_of(state, i) for i in state.integrations.values() if rivals}
     for route in (state.the(o.Route, id) for id in sorted(latest)):
         for rival in rivals:
@@ -109,18 +117,20 @@ def _must_see_again(state: State) -> set[str]:
 
 
 def _route_checks(state: State) -> Iterator[Obligation]:
-    status, verdict = status_of(state), verdict_of(state)
-    if verdict.outcome == "solved" or settings_of(state).reviews_only:
+    status, solved = status_of(state), {id for id, x in verdicts_of(state).items() if x.outcome == "solved"}
+    if verdict_of(state).outcome == "solved" or settings_of(state).reviews_only:
         return
     # The best that each position has been integrated with: True if that rests on no recalled source.
     integrated: dict[tuple[str, ...], bool] = {}
     for integration in state.integrations.values():
         position, spine = state.the(o.Route, integration.on).position, spine_of(state, integration)
         integrated[position] = integrated.get(position, False) or not recalled(state, spine)
-        if awaits_review(state, integration):
+        if awaits_review(state, integration) and position[2] not in solved:
             yield _judge(state, "review", integration.id)
     again, clash = _must_see_again(state), conflicts(state)
-    for route in (route for route in state.all(o.Route) if is_candidate(state, status, route)):
+    for route in (
+        r for r in state.all(o.Route) if r.question not in solved and is_candidate(state, status, r)
+    ):
         spine = status.spine(route.conclusion)
         adds_nothing = route.position in integrated and (integrated[route.position] or recalled(state, spine))
         # While two routes conflict, the verifier of a new one may find that they agree.
@@ -145,7 +155,7 @@ def checks(state: State) -> list[Obligation]:
 def in_conflict(state: State) -> list[str]:
     """Claims that have survived a dispute, or conclude routes that contradict each other."""
     disputed = [claim for claim in state.contested if claim in status_of(state).disputed]
-    against = (state.get(o.Inference, id) for id in verdict_of(state).contrary)
+    against = (state.get(o.Inference, id) for id in contrary_of(state))
     waiting = {inference.id for inference in frontier_of(state).waiting}
     # A refutation whose premises are proved only under other ids makes no dispute, and is one all the same.
     disputed += [

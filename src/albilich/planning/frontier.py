@@ -6,7 +6,7 @@ from functools import cached_property
 
 from albilich.kernel import objects as o
 from albilich.kernel.authority import CHECKING
-from albilich.kernel.outcome import is_live
+from albilich.kernel.outcome import is_live, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, status_of
 from albilich.planning.history import history_of
@@ -46,6 +46,8 @@ class Frontier:
         """The parked claims that nothing has called on."""
         self.resting = set(state.paused) | self._over_budget()
         self.live = [r for r in state.all(o.Route) if is_live(state, status, r) and r.id not in self.resting]
+        if len(state.all(o.Root)) > 1:  # no more work goes to the questions that have their answers
+            self.live = [r for r in self.live if not verdicts_of(state)[r.question].integration]
         self.serves: dict[str, list[str]] = defaultdict(list)
         """The live routes that need each claim."""
         for route in self.live:
@@ -62,10 +64,11 @@ class Frontier:
         return reach(map(self.top, ids), self.needs.__getitem__)
 
     def above(self, claim: str | None) -> list[str]:
-        """All that a task on this claim serves, nearest first: claims, then routes, then the root."""
+        """All that a task on this claim serves, nearest first: claims, routes, questions and the root."""
         claims = reach([claim] if claim else [], self._needed_by)
-        routes = [route.id for route in self.state.all(o.Route) if route.conclusion in claims]
-        return [*claims, *routes, o.ROOT]
+        routes = [route for route in self.state.all(o.Route) if route.conclusion in claims]
+        further = {route.question: None for route in routes if route.question != o.ROOT}
+        return [*claims, *(route.id for route in routes), *further, o.ROOT]
 
     def _needed_by(self, claim: str) -> list[str]:
         return [user for user in history_of(self.state).over[claim] if claim in self.needs[user]]

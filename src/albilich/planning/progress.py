@@ -16,8 +16,8 @@ class Progress:
         self.state, self.frontier, self.history = state, frontier_of(state), history_of(state)
         established = self._established()
         self.settled = self._settled_under_routes(established)
-        steered = [x.id for x in (*state.all(o.Steering)[-1:], *choices(state)[-1:])]
-        self._steered = max([self.history.challenged, *(state.born[id] for id in steered)])
+        steered = [x.id for x in (*state.all(o.Steering)[-1:], *choices(state)[-1:], *state.all(o.Root)[1:])]
+        self._steered = max([self.history.challenged, state.amended, *(state.born[id] for id in steered)])
         last = max([self._steered, *self.settled.values()])
         rounds = [revision for revision in self.history.done["advise", o.ROOT] if revision > last]
         research, settings = self.history.research, settings_of(state)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from albilich.kernel import objects as o
 from albilich.kernel.events import Lease
 from albilich.kernel.objections import deadlocks
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
 from albilich.planning.best import is_checked, leading, nominated
@@ -39,6 +39,10 @@ def is_researching(state: State) -> bool:
 
 def still_matters(state: State, work: Obligation | Lease) -> bool:
     """Whether research on this claim, or on the whole problem, can still help."""
+    if isinstance(work, Lease) and work.claim is None:
+        verdict = verdicts_of(state).get(work.question)
+        if verdict is None or verdict.outcome == "solved":
+            return False
     return work.claim in state.derived(_worth_research)
 
 
@@ -58,7 +62,7 @@ def proposed(state: State, duty: str, role: str, items: Iterable[o.Attached]) ->
 
 def is_partial(state: State, route: o.Route) -> bool:
     """Whether it proves something that was judged true to the problem, but weaker."""
-    weaker = any(verdict.relation == "weaker" for verdict in state.on(route.id, o.Integration))
+    weaker = any(verdict.relation == "weaker" for verdict in state.verdicts(route.id))
     return weaker and route.conclusion in status_of(state).proof
 
 

@@ -6,7 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts, files_text, is_reproduced, varied
 from albilich.kernel.meaning import definitions_for
 from albilich.kernel.objections import is_open
-from albilich.kernel.outcome import awaits_review, is_live, verdict_of
+from albilich.kernel.outcome import awaits_review, is_live, verdicts_of
 from albilich.kernel.packets import fenced, script_text
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, is_faithful, stands, status_of, withdrawn
@@ -54,12 +54,16 @@ def inference_status(state: State, id: str) -> str:
 def route_status(state: State, route: o.Route) -> str:
     if state.is_imported(state.origin[route.id]):
         return "another run's"
+    if route.question in state.undone:
+        return "its question was withdrawn"
     if route.id in state.rejected:
         return "does not settle the problem"
     if state.is_blocked(route.id):
         return "waits for the user" if route.id in state.deadlocked else "suspended by a challenge"
     if any(i.on == route.id and not awaits_review(state, i) for i in state.integrations.values()):
-        return "integrated" if verdict_of(state).integration else "integrated, but contradicted"
+        return (
+            "integrated" if verdicts_of(state)[route.question].integration else "integrated, but contradicted"
+        )
     if route.id in state.paused:
         return "paused"
     if not is_live(state, status_of(state), route):
@@ -95,6 +99,11 @@ def line(state: State, item: o.Object, limit: int = 600, shown: str | None = Non
 
 
 def headline(state: State, item: o.Object) -> tuple[str, str]:
+    label, text = _as_given(state, item)
+    return label + (", undone" if item.id in state.undone else ""), text
+
+
+def _as_given(state: State, item: o.Object) -> tuple[str, str]:
     match item:
         case o.Claim():
             return claim_status(state, item.id), item.statement
@@ -103,7 +112,8 @@ def headline(state: State, item: o.Object) -> tuple[str, str]:
             what = f"{'refutes' if item.refutes else 'proves'} {item.claim}{premises and ' from '}{premises}"
             return f"{what}; {inference_status(state, item.id)}", item.argument
         case o.Route():
-            return f"route to {item.conclusion}; {route_status(state, item)}", f"{item.text}. {item.plan}"
+            goal = item.conclusion + ("" if item.question == o.ROOT else f", for {item.question}")
+            return f"route to {goal}; {route_status(state, item)}", f"{item.text}. {item.plan}"
         case o.Source():
             return f"source, {source_status(state, item.id)}", f"{item.statement} [{item.location}]"
         case o.Computation():
@@ -111,7 +121,9 @@ def headline(state: State, item: o.Object) -> tuple[str, str]:
             return f"{item.backend}, {ended}", item.question
         case o.Attached():
             return _remark(state, item)
-        case o.Definition() | o.Root():
+        case o.Root() if item.id != o.ROOT:
+            return "further question", item.text
+        case o.Definition() | o.Root() | o.Amendment():
             return item.type, item.text
     return item.type, msgspec.json.encode(item).decode()
 
@@ -134,6 +146,8 @@ def _remark(state: State, item: o.Attached) -> tuple[str, str]:
             return f"advice on {item.on}: {item.action} {item.tasks or item.mode or ''}".strip(), item.text
         case o.Steering():
             return f"the user's {item.action} on {item.on}", item.text
+        case o.Signature():
+            return f"sign-off on {item.on}", item.name
     return _evidence(state, item)
 
 

@@ -6,7 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR, HARNESS, PERSON
 from albilich.kernel.identity import NOTATION
 from albilich.kernel.objections import is_open
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import Verdict, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen
 from albilich.kernel.terms import is_named_in
@@ -48,11 +48,29 @@ def sources_under(state: State, steps: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(source for id in steps for source in state.sources[id]))
 
 
-def readings(state: State) -> list[o.Definition]:
+def readings(state: State, verdict: Verdict | None = None) -> list[o.Definition]:
     """How the solution reads the terms that the problem uses: its definitions of them, flagged or not."""
-    verdict, problem = verdict_of(state), state.the(o.Root, o.ROOT).text
+    verdict = verdict or verdict_of(state)
+    problem = state.the(o.Root, o.ROOT).text
     shown = whole_proof(state, verdict.route, verdict.spine).definitions if verdict.route else ()
     definitions = (state.the(o.Definition, id) for id in shown)
     return [
         d for d in definitions if d.reading or (is_named_in(d, problem) and not d.text.startswith(NOTATION))
     ]
+
+
+def changes(state: State, verdict: Verdict) -> list[o.Object]:
+    """What outdates an overview of this question. For a solution, only what bears on its own proof."""
+    found: list[o.Object]
+    if verdict.integration:
+        under = [verdict.integration.on, *verdict.spine, *sources_under(state, verdict.spine)]
+        found = [verdict.integration, *(item for id in under for item in state.on(id, o.Attached))]
+    else:
+        found = [
+            *state.all(o.Debt),
+            *state.all(o.Integration),
+            *state.all(o.Inference),
+            *state.all(o.Steering),
+        ]
+    grave = (x for x in found if not isinstance(x, o.Steering) or x.action in ("retract", "grant"))
+    return [x for x in grave if x.id not in state.undone and not isinstance(x, o.Note | o.Signature)]

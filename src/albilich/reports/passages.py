@@ -16,7 +16,7 @@ from albilich.planning.settings import settings_of
 from albilich.reports import describe
 from albilich.reports import outline as b
 from albilich.reports.best import best_blocks
-from albilich.reports.facts import author, last_objection, readings, sources_under
+from albilich.reports.facts import author, changes, last_objection, readings, sources_under
 from albilich.reports.prose import Cite, Prose, printable
 
 INFORMAL = "This is informal verification: language models wrote and reviewed the proofs, and can be wrong."
@@ -77,6 +77,8 @@ class Passages:
     def __init__(self, state: State, cite: Cite, texts: Texts, stop_reason: str | None) -> None:
         self.stop_reason = stop_reason
         self.state, self.status, self.cite, self.texts = state, status_of(state), cite, texts
+        self.verdict = verdict_of(state)
+        """That of the question that is being told of."""
         self.prose = Prose(state.the(o.Root, o.ROOT).text, cite)
 
     def ref(self, id: str) -> b.Inline:
@@ -198,7 +200,7 @@ class Passages:
     def caution(self) -> b.Line:
         """What kind of checking stands behind the result."""
         state = self.state
-        steps = verdict_of(state).spine or self.status.proof.values()
+        steps = self.verdict.spine or self.status.proof.values()
         claims = [state.the(o.Inference, id).claim for id in steps]
         formal = [claim for claim in claims if self.status.of(claim) == "formally_verified"]
         replay = f" {REPLAY}" if settings_of(state).replay else ""
@@ -223,12 +225,12 @@ class Passages:
                 yield b.para(f"A proof passed Lean {min(versions)}, {why} {RECOMMENDED}.")
 
     def outcome(self) -> b.Notice:
-        verdict = verdict_of(self.state)
+        verdict = self.verdict
         replay = " (replay)" if settings_of(self.state).replay else ""
         if verdict.route is None:
             return b.Notice("open", "Not solved" + replay, (*best_blocks(self), *self._unsolved()))
         body: list[b.Block] = [b.Paragraph(self.position(verdict.route))]
-        for reading in readings(self.state):
+        for reading in readings(self.state, verdict):
             body += self.led(reading.text, b.strong("Reading"), " of a term in the problem:")
         cited = sources_under(self.state, verdict.spine)
         if granted := [source for source in cited if self.state.standing[source] == "granted"]:
@@ -250,16 +252,18 @@ class Passages:
         if refuted := len(self.status.proof) - len(verified):
             tally += f", {refuted:,} refuted"
         yield b.para(STOPS.get(self.stop_reason or "", going), f"{tally}." if state.all(o.Claim) else "")
-        if contrary := verdict_of(state).contrary:
+        routes = {route.id: route for route in state.all(o.Route) if route.question == self.verdict.question}
+        if contrary := self.verdict.contrary:
             words = "A proof passed review, but does not count while there is contrary evidence: "
             yield b.para(words, *self.refs(contrary), ".")
-        elif complete := [x.id for x in state.all(o.Route) if is_candidate(state, self.status, x)]:
+        elif complete := [id for id, route in routes.items() if is_candidate(state, self.status, route)]:
             words = " is complete, but has not had all its reviews, or the check that it settles the problem."
             yield b.para("The proof along ", self.ref(complete[0]), words)
         for id in deadlocks(state):
             yield b.para(self.ref(id), " waits for the user's ruling. The last objection to it:")
             yield from self.objection(last_objection(state, id))
-        if not state.integrations and (lapses := state.all(o.Lapse)):
+        lapses = [x for x in state.all(o.Lapse) if state.the(o.Integration, x.on).on in routes]
+        if lapses and not any(verdict.on in routes for verdict in state.integrations.values()):
             yield b.para("An earlier solution was withdrawn: ", lapses[-1].text, ".")
         for note in state.notes(o.ROOT, "ill_posed")[-2:]:
             yield from self.led(note.text, f"Ill-posed, says {self.author(note.id)}:")
@@ -269,12 +273,12 @@ class Passages:
     def overview(self) -> b.Blocks:
         """The exposition, unless what it describes has changed since."""
         state = self.state
-        if not state.all(o.Exposition):
+        if not (
+            texts := [x for x in state.on(self.verdict.question, o.Exposition) if state.is_current(x.id)]
+        ):
             return ()
-        text = state.all(o.Exposition)[-1]
-        changes: list[o.Object] = [*state.all(o.Debt), *state.all(o.Integration), *state.all(o.Inference)]
-        changes += [x for x in state.all(o.Steering) if x.action in ("retract", "grant")]
-        if any(state.born[x.id] > state.lease_of(text.id).base for x in changes):
+        text = texts[-1]
+        if any(state.born[x.id] > state.lease_of(text.id).base for x in changes(state, self.verdict)):
             return (b.para("The overview is left out, because the results changed after it was written."),)
         warning = f"Exposition by {self.author(text.id)}. It was not reviewed, and is no part of the proof."
         return b.para(b.em(warning)), b.Quote(self.prose(text.text))

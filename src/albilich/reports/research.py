@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from albilich.kernel import objects as o
 from albilich.kernel.meaning import definitions_for
 from albilich.kernel.objections import lineage
-from albilich.kernel.outcome import strict_reviews, verdict_of
+from albilich.kernel.outcome import Verdict, strict_reviews, verdict_of, verdicts_of
+from albilich.kernel.signatures import signers
 from albilich.kernel.status import derive, status_of
 from albilich.kernel.views import whole_proof
 from albilich.planning.frontier import frontier_of
@@ -17,6 +19,7 @@ from albilich.reports.facts import open_debts, sources_under
 from albilich.reports.graph import graph
 from albilich.reports.notebook import TITLES, sections
 from albilich.reports.passages import Passages, count
+from albilich.reports.questions import asked, outcomes
 from albilich.reports.scrutiny import contrary_evidence, objections
 from albilich.store.timeline import Timeline
 
@@ -46,10 +49,14 @@ class _Report:
         self.labels: dict[str, str] = {}
         self.numbers: Counter[str] = Counter()
         self.printed: set[str] = set()
-        spine = self.verdict.spine or self.status.spine(*partial_results(state))
-        self.steps = [state.the(o.Inference, id) for id in spine]
+        self.theorems = {x.route.conclusion for x in verdicts_of(state).values() if x.route}
+
+    def _turn_to(self, verdict: Verdict) -> None:
+        self.verdict = self.say.verdict = verdict
+        spine = verdict.spine or self.status.spine(*partial_results(self.state))
+        self.steps = [self.state.the(o.Inference, id) for id in spine]
         # Of the proof as it is printed, which need not be the best one on file.
-        _, self.conditions = derive(state, self.steps)
+        _, self.conditions = derive(self.state, self.steps)
 
     def cite(self, id: str) -> b.Ref | None:
         item = self.state.objects.get(id)
@@ -62,22 +69,23 @@ class _Report:
         return b.Ref(item.id, f"[{label}]" if isinstance(item, o.Definition) else label)
 
     def _pattern(self, item: o.Object) -> str:
-        if self.verdict.route and item.id == self.verdict.route.conclusion:
+        if item.id in self.theorems:
             return "Theorem {}"
         if isinstance(item, o.Claim):
             return _NOUNS.get(self.status.of(item.id), "Open claim") + " {}"
         return {"source": "[{}]", "inference": "Argument {}"}.get(item.type, item.type.capitalize() + " {}")
 
-    def outline(self) -> b.Outline:
+    def _question(self) -> tuple[list[b.Block], list[b.Block]]:
+        """What is said of it first, and the rest."""
         state, say, solved = self.state, self.say, self.verdict.route is not None
         route, ids = self.verdict.route, [step.id for step in self.steps]
         shown = whole_proof(state, route, ids).definitions if route else definitions_for(state, ids)
         say.refs([*(step.claim for step in self.steps), *shown])
-        proof = [*map(self._statement, shown), *self._proof()]
+        proof = [*(self._statement(id) for id in shown if id not in self.printed), *self._proof()]
         if proof and not solved:
             proof.insert(0, b.para("These results passed review. They do not count as a solution."))
-        remains = [] if solved else list(self._remains())
-        problem = b.Heading("The problem", anchor=o.ROOT), b.Quote(say.problem())
+        remains = list(self._remains()) if self.verdict is verdict_of(state) and not solved else []
+        problem = list(asked(say)) if self.verdict.question == o.ROOT else []
         long = len(say.prose.problem) > LONG_PROBLEM
         front = [
             say.outcome(),
@@ -93,9 +101,19 @@ class _Report:
             *b.section("Why this settles the problem", self._integration()),
             *b.section("Contrary evidence", b.bullets(contrary_evidence(say))),
             *b.section("Objections and rulings", b.bullets(objections(say, scrutinised))),
-            *b.section("Credit and memory", b.bullets(self._credit())),
+            *b.section("Credit and memory", b.bullets(self._credit() if problem else ())),
             *remains,
         ]
+        return front, body
+
+    def outline(self) -> b.Outline:
+        state, say, (first, *further) = self.state, self.say, verdicts_of(self.state).values()
+        self._turn_to(first)
+        front, body = self._question()
+        front = [*outcomes(say), *front]
+        for verdict in further:
+            self._turn_to(verdict)
+            body += [*asked(say), *chain(*self._question())]
         rest = self._cited_but_not_printed()
         body += b.section("Also mentioned", rest[""]) + b.section(
             "Appendix: computations", rest["computation"]
@@ -128,6 +146,11 @@ class _Report:
             who = ", ".join(dict.fromkeys(map(say.author, [*parts, integration.id])))
             read = f"the proof in {len(parts) + 1} overlapping parts" if parts else "the whole proof"
             yield b.para(f"That the theorem settles the problem: one review of {read}, by {who}.")
+        signed = {step.id: step.claim for step in self.steps}
+        signed |= {id: id for id in definitions_for(state, signed)}
+        for id, shown in signed.items():
+            if names := signers(state, id):
+                yield b.para(f"Signed off by {', '.join(names)}: ", say.ref(shown), ".")
         sources = sources_under(state, (step.id for step in self.steps))
         for id in sources:
             source = state.the(o.Source, id)
@@ -170,8 +193,15 @@ class _Report:
 
     def _proof(self) -> Iterator[b.Block]:
         say = self.say
-        for step in self.steps:
-            yield self._statement(step.claim, say.claim_status(step.claim, self.conditions[step.conclusion]))
+        if above := [step.claim for step in self.steps if step.id in self.printed and self.verdict.route]:
+            yield b.para("It uses ", *say.refs(above), ", proved above.")
+        for step in (step for step in self.steps if step.id not in self.printed):
+            self.printed.add(step.id)
+            if step.claim not in self.printed:
+                status = say.claim_status(step.claim, self.conditions[step.conclusion])
+                yield self._statement(step.claim, status)
+            else:
+                yield b.para("Another proof of ", say.ref(step.claim), " is the one that this result uses.")
             yield say.proof("Refutation" if step.refutes else "Proof", step)
             yield from b.bullets(map(say.note, self.state.notes(step.id, "remark")))
 

@@ -105,13 +105,15 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
     first = p.named_in(ask, *(note.text for note in advice[:3]))
     first += [x for i in attempts for x in (*state.premises[i.id], i.id)]
     first += [route.conclusion for route in routes[:3] if not claim]
-    about = state.the(o.Claim, claim).text if claim else state.the(o.Root, o.ROOT).text
+    about = state.the(o.Claim, claim).text if claim else state.the(o.Root, p.lease.question).text
     yield from p.results(f"{ask} {about}", first, proofs=p.lease.duty != AFRESH)
 
 
 def attempt_patch(filing: Filing, reply: Attempt) -> Iterator[o.Operation]:
     yield from filing.notes("summary", reply.summary)
-    yield from stated(*reply.definitions, *reply.claims, *reply.routes, *reply.sources)
+    yield from stated(
+        *reply.definitions, *reply.claims, *reply.routes, *reply.sources, question=filing.lease.question
+    )
     yield from quoted(filing, reply.quotations)
     for index, item in enumerate(reply.inferences, 1):
         if bool(item.proves) == bool(item.refutes):

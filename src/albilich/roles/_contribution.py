@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -109,9 +109,12 @@ class Challenge(Record, frozen=True):
     kind: DebtKind = "error"
 
 
-def stated(*items: NewDefinition | NewClaim | NewRoute | NewSource) -> Iterator[o.Operation]:
+def stated(
+    *items: NewDefinition | NewClaim | NewRoute | NewSource, question: str = o.ROOT
+) -> Iterator[o.Operation]:
     kinds = {NewDefinition: o.Definition, NewClaim: o.Claim, NewRoute: o.Route, NewSource: o.Source}
-    return (kinds[type(item)](**asdict(item)) for item in items)
+    made = (kinds[type(item)](**asdict(item)) for item in items)
+    return (replace(item, question=question) if isinstance(item, o.Route) else item for item in made)
 
 
 def noted(filing: Filing, notes: Iterable[NewNote]) -> Iterator[o.Note]:

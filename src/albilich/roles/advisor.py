@@ -123,7 +123,7 @@ def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
 def _patch(filing: Filing, reply: Reply) -> Iterator[o.Operation]:
     id = filing.id
     yield from filing.notes("summary", reply.summary)
-    yield from stated(*reply.definitions, *reply.claims, *reply.routes)
+    yield from stated(*reply.definitions, *reply.claims, *reply.routes, question=filing.lease.question)
     yield from (o.Advice(id(o.Advice), x.on, "approach", x.text, mode=x.mode) for x in reply.approaches)
     yield from (o.Advice(id(o.Advice), on, "prioritise") for on in reply.priorities)
     yield from (o.Advice(id(o.Advice), x.on, "pause", x.why) for x in reply.pause)

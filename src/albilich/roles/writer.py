@@ -6,7 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts
 from albilich.kernel.events import Lease
 from albilich.kernel.meaning import definitions_for
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import Verdict, verdicts_of
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled
@@ -26,7 +26,10 @@ class Reply(Record, frozen=True):
 
 
 def _owed(state: State) -> list[Obligation]:
-    verdict = verdict_of(state)
+    return [Obligation("write", NAME, id) for id, x in verdicts_of(state).items() if _is_outdated(state, x)]
+
+
+def _is_outdated(state: State, verdict: Verdict) -> bool:
     news: list[o.Object]
     if verdict.integration:
         # An overview that calls the result conditional is out of date once its sources are settled.
@@ -38,13 +41,13 @@ def _owed(state: State) -> list[Obligation]:
         ]
     else:
         news = [*state.all(o.Claim)[-1:], *state.all(o.Review)[-1:]]
-    written = max([0, *(state.lease_of(text.id).base for text in state.all(o.Exposition))])
-    outdated = not settings_of(state).reviews_only and any(state.born[item.id] > written for item in news)
-    return [Obligation("write", NAME, o.ROOT)] if outdated else []
+    texts = (text for text in state.on(verdict.question, o.Exposition) if state.is_current(text.id))
+    written = max([0, *(state.lease_of(text.id).base for text in texts)])
+    return not settings_of(state).reviews_only and any(state.born[item.id] > written for item in news)
 
 
 def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
-    p, verdict = Packet(state, lease), verdict_of(state)
+    p, verdict = Packet(state, lease), verdicts_of(state)[lease.question]
     if verdict.route is None:
         yield "# Your task\n\nThe problem is NOT solved. Write the overview of the partial results."
         yield from p.state_of_work()
@@ -64,12 +67,12 @@ ROLE = Role(
     name=NAME,
     duties={"write": (WRITE, 1)},
     owed=_owed,
-    is_wanted=lambda *_: True,
+    is_wanted=lambda state, work: work.target not in state.undone,
     kits=("state",),
     packet=_packet,
     reply=Reply,
     patch=lambda filing, reply: [
-        o.Exposition(filing.id(o.Exposition), o.ROOT, reply.summary),
+        o.Exposition(filing.id(o.Exposition), filing.lease.target, reply.summary),
         *nominated(filing, reply.best_results, ()),
     ],
 )

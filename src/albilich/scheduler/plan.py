@@ -14,6 +14,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS
 from albilich.planning.jobs import is_awaiting_jobs
 from albilich.planning.obligation import WRITE, Obligation
+from albilich.planning.questions import without_a_route
 from albilich.planning.research import is_researching, partial_results, why_closed
 from albilich.planning.settings import settings_of
 from albilich.roles.role import Work, role, role_for
@@ -47,9 +48,9 @@ def _owed(state: State) -> tuple[list[Obligation], list[Obligation]]:
         (last if writes else owed).extend(work for work in part.owed(state) if part.is_wanted(state, work))
     # Claims that no route needs must not keep a route from being sought.
     serves, attempts = frontier_of(state).serves, (x for x in owed if x.duty != "formalize")
-    if is_researching(state) and all(
-        x.duty in ("prove", "stress") and not serves.get(x.target) for x in attempts
-    ):
+    aside = all(x.duty in ("prove", "stress") and not serves.get(x.target) for x in attempts)
+    # Nor must the work on another question.
+    if is_researching(state) and (aside or (frontier_of(state).live and without_a_route(state))):
         owed.append(find_a_route())
     return sorted(owed, key=ranking(state)), last
 
