@@ -162,4 +162,16 @@ def test_a_repair_comes_before_advice_and_advice_is_used_up_before_more_is_asked
     bench.reject(*bench.add(claims=[claim("part")], inferences=[proof("part")], best_results=best))
     bench.add(role="advisor", approaches=[{"text": f"Way {n}."} for n in range(4)])
     duties = [duty(bench, task) for task in to_the_end(bench)]
-    assert duties[:6] == ["prove", *["approach"] * 4, "advise"]
+    assert duties[:7] == ["prove", "stress", *["approach"] * 4, "advise"]
+
+
+def test_advice_starves_neither_a_lemma_of_the_best_result_nor_the_advisors_claim(make):
+    bench = make(breadth=False)
+    claims, inferences = [*map(claim, ("part", "under", "trifle"))], [proof("part", "under"), proof("under")]
+    top, under = bench.add(
+        claims=claims, inferences=inferences, best_results=[{"id": "part", "left": "More."}]
+    )
+    bench.accept(top)
+    bench.reject(under)
+    bench.add(role="advisor", claims=[claim("step")], approaches=[{"text": "Count."}])
+    assert [bench.take("researcher").target for _ in range(4)] == ["under", "step", "advice-1", "trifle"]

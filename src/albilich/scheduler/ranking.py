@@ -1,6 +1,6 @@
 """The one key by which obligations are ordered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 
 from albilich.kernel import objects as o
@@ -8,12 +8,13 @@ from albilich.kernel.state import State
 from albilich.planning.best import nominations
 from albilich.planning.breadth import FRESH, is_due
 from albilich.planning.frontier import frontier_of
-from albilich.planning.history import History, history_of
+from albilich.planning.history import history_of
 from albilich.planning.obligation import RESEARCH, Obligation
 from albilich.planning.research import focus_of
 from albilich.roles.role import role_for
 
-NOW, IF_IDLE, LAST = range(3)
+REPAIR, FRESH_START, UNTRIED, ADVISED, FURTHER, IF_IDLE, WORN_OUT = range(7)
+"""The order of research. Advice never runs dry, so whatever must be tried comes before it."""
 REPAIRS = 2
 """The rejected proofs of a claim whose repair goes before other research."""
 SIDE_TRIES = 2
@@ -31,15 +32,28 @@ def priorities_of(state: State) -> list[str]:
     return [advice.on for advice in given if state.born[advice.id] == state.born[given[-1].id]]
 
 
-def _is_repair(history: History, claim: str) -> bool:
-    rejections = history.rejections.get(claim, [])
-    return 0 < len(rejections) <= REPAIRS and rejections[-1] == history.failures[claim][-1]
+def _turn(state: State, work: Obligation, attempts: int, best: Container[str]) -> int:
+    """`best` has the claims that the best partial results need."""
+    if work.duty in FRESH:
+        return FRESH_START if is_due(state) else IF_IDLE
+    if work.duty == "approach":
+        return ADVISED
+    frontier, history, claim = frontier_of(state), history_of(state), work.claim
+    if claim is None or claim not in frontier.open or work.duty == "request":
+        return FURTHER if work.duty == "route" else UNTRIED
+    failures, rejections = history.failures.get(claim, []), history.rejections.get(claim, [])
+    needed = frontier.serves.get(claim) or claim in best
+    if needed and work.duty == "prove" and 0 < len(rejections) <= REPAIRS and rejections[-1] == failures[-1]:
+        return REPAIR
+    if not attempts and (needed or state.origin[claim].role not in (work.role, role_for("route").name)):
+        return UNTRIED
+    return WORN_OUT if len(failures) >= SIDE_TRIES and not frontier.serves.get(claim) else FURTHER
 
 
 def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
     frontier, history = frontier_of(state), history_of(state)
     focus = frontier.branch(focus_of(state)) if focus_of(state) != o.ROOT else {}
-    priorities, best = priorities_of(state), nominations(state)
+    priorities, best = priorities_of(state), frontier.branch(*nominations(state))
     priority = {c: rank for rank, id in reversed(list(enumerate(priorities))) for c in frontier.branch(id)}
 
     def key(obligation: Obligation) -> tuple[int, ...]:
@@ -50,23 +64,14 @@ def ranking(state: State) -> Callable[[Obligation], tuple[int, ...]]:
         attempts = history.attempts.get((obligation.role, claim or obligation.target), 0)
         if obligation.duty == "route":  # it takes turns with the claims that no route needs
             routes, attempts = 0, len(history.research) + 1 if history.last_attempt == "route" else -1
-        asked_for, turn = obligation.duty == "approach" or obligation.duty in FRESH, NOW
-        everyone = max(1, len(frontier.live))
-        if obligation.duty in FRESH:
-            routes, attempts, turn = everyone, -1, NOW if is_due(state) else IF_IDLE
-        elif asked_for:  # after a route's untried lemmas, and before any is tried once more
-            routes, attempts = everyone, 1
-        elif (
-            obligation.duty == "prove" and claim and (routes or claim in best) and _is_repair(history, claim)
-        ):
-            routes, attempts = everyone, -2
-        elif stage == RESEARCH and claim and not (routes or claim in focus or claim in priority):
-            turn = LAST if len(history.failures.get(claim, ())) >= SIDE_TRIES else NOW
+        turn = _turn(state, obligation, attempts, best) if stage == RESEARCH else UNTRIED
+        steered = claim in focus or claim in priority
         return (
-            turn,
+            0 if steered or turn < IF_IDLE else turn,
             claim is not None and bool(focus) and claim not in focus,
-            0 if claim is None or asked_for else priority.get(claim, len(priorities)),
+            0 if claim is None or turn == ADVISED else priority.get(claim, len(priorities)),
             stage,
+            turn,
             -routes,
             attempts,
             cost,
