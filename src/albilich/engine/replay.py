@@ -21,6 +21,7 @@ from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.authority import HARNESS, PERSON
 from albilich.kernel.events import IMPORT, Event, Lease, Patch, Release, Why
+from albilich.kernel.revising import written
 from albilich.kernel.state import State
 from albilich.literature.documents import Document
 from albilich.planning.contributed import offer_in, offers
@@ -161,7 +162,7 @@ def export(run: Run) -> bytes:
         versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]
         versions += [offer.version for offer in offers(state)]
         papers = {key: submission_of(run.desk.store.text, key) for key in versions}
-        problem, settings = state.the(o.Root, o.ROOT).text, state.all(o.Setting)[0].values
+        problem, settings = written(state).text, state.all(o.Setting)[0].values
         inputs = (file for step in steps if isinstance(step, Compute) for file in step.inputs)
         files = {file.digest: run.desk.store.file(file) for file in inputs}
         recording = Recording(problem, settings, steps, documents, papers, files)

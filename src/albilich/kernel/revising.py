@@ -13,6 +13,11 @@ ROUNDS = 3
 RETRACTED = "The user retracted it, saying: "
 
 
+def written(state: "State") -> o.Root:
+    """The problem with which the run began."""
+    return next(item for item in state.origin[o.ROOT].operations if isinstance(item, o.Root))
+
+
 def amend(state: "State", amendment: o.Amendment) -> None:
     state.fell(amendment.drops, amendment)
     _reread(state)
@@ -20,9 +25,7 @@ def amend(state: "State", amendment: o.Amendment) -> None:
 
 def _reread(state: "State") -> None:
     """Weigh every verdict again, for the version of the problem that is now in force."""
-    written = state.origin[o.ROOT].operations[0]
-    version = state.all(o.Amendment)[-1] if state.all(o.Amendment) else written
-    assert isinstance(version, o.Root | o.Amendment)
+    version = state.all(o.Amendment)[-1] if state.all(o.Amendment) else written(state)
     state.versions.append((state.revision, version.id))
     state.objects[o.ROOT] = state.kinds[o.Root][0] = o.Root(o.ROOT, version.text)
     untouched = _Untouched(state)
