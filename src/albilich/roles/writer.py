@@ -21,6 +21,8 @@ NAME = "writer"
 
 
 class Reply(Record, frozen=True):
+    bare = True
+
     summary: Text
     best_results: Many[BestResult] = ()
 

@@ -194,6 +194,7 @@ def read(reply: type, text: str) -> tuple[Data, list[str]]:
     for section in sections:
         reader.read(section)
     body = body_of(reply)
-    if len(sections) == 1 and reader.data.keys() <= {body} and len(reader.fields) > 1:
+    may_be_bare = len(reader.fields) == 1 or getattr(reply, "bare", False)
+    if len(sections) == 1 and reader.data.keys() <= {body} and not may_be_bare:
         raise Rejected([f"it has none of the headings of a reply, not even `## {body.capitalize()}`"])
     return reader.data, reader.reasons

@@ -34,6 +34,8 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
     """The words that open its heading, each with the field that the rest of the heading gives."""
     implied: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """The fields that such a word sets, in lower case."""
+    bare: ClassVar[bool] = False
+    """For a reply: whether prose with no heading is a whole one."""
     objects: ClassVar[bool] = False
     """Whether it is an objection, which is read as one wherever its heading or its `kind` stands."""
     follows: ClassVar[str] = ""
