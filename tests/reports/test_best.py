@@ -132,3 +132,12 @@ def test_the_report_has_the_current_notebook(bench):
     assert all(words in report for words in ("Squares.", "statement of guess.", "Up to 99."))
     assert "Outdated." not in report
     assert "replaced by note-5" in bench.run.use("lookup", {"id": "note-2"})["text"]
+
+
+def test_the_answer_to_one_question_is_no_partial_result_of_the_next(bench):
+    bench.solved()
+    bench.run.extend("And for cubes?")
+    assert best(bench) is None
+    offer(bench, "part", task=bench.take())
+    bench.approve("strict_verifier")
+    assert best(bench) == "part" and "All but part." in bench.report()

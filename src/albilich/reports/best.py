@@ -60,7 +60,8 @@ def _best(state: State) -> Best | None:
     answers = {route.conclusion for route in state.all(o.Route) if verdict.contrary}
 
     def is_ours(claim: str) -> bool:
-        return claim in nominations(state) or not state.is_imported(state.origin[claim])
+        earlier = state.born[claim] < state.born[verdict.question] or state.is_imported(state.origin[claim])
+        return claim in nominations(state) or not earlier
 
     candidates = (x for x in partial_results(state) if is_ours(o.claim_of(x)))
     for literal in islice(candidates, TRIED):
