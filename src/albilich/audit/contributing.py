@@ -103,7 +103,7 @@ class _Entry(Entry):
         """No claim stands for one, or a researcher could prove it, and so whatever was taken from it."""
         for each in (x for x in references if x.label not in self.broken):
             self.broken.add(each.label)
-            self.omit(f"What a proof takes from {wording(each.at.text)}: nothing has that name", each.at)
+            self.omit(f"What a proof takes from {wording(each.label)}: nothing has that name", each.at)
         return {}
 
     def omit(self, what: str, at: Sequence[int] | Span) -> None:

@@ -21,6 +21,19 @@ def submission_of(texts: Texts, version: str) -> Submission:
     return msgspec.json.decode(texts(version), type=Submission)
 
 
+class _Macros(msgspec.Struct):
+    macros: str
+
+
+class _Preamble(msgspec.Struct):
+    manuscript: _Macros
+
+
+def macros_of(texts: Texts, version: str) -> str:
+    """Without decoding the rest, which for a book takes longer than all else in an addition."""
+    return msgspec.json.decode(texts(version), type=_Preamble).manuscript.macros
+
+
 def readings_of(state: State, layout: Layout, offer: Offer | None = None) -> list[Reading]:
     """Those of every version, as far as they still hold: of this offer, or else of the paper under audit."""
     notes = (note for note in state.all(o.Note) if note.kind == "reading")

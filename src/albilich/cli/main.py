@@ -16,6 +16,8 @@ _COMMANDS = {
     "inspect": ("status", "show", "log", "check", "report", "export"),
     "servers": ("ui",),
     "instruments": ("mcp", "search"),
+    "add": ("add",),
+    "problem": ("problem",),
     "audit": ("audit",),
     "formalize": ("formalize",),
     "eval": ("eval",),

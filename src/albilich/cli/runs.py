@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from albilich.cli import start
+from albilich.cli.add import by_option
 from albilich.cli.options import (
     FILE,
     MACHINE,
@@ -23,14 +24,19 @@ from albilich.cli.options import (
     ui_option,
 )
 from albilich.cli.output import say, say_json
+from albilich.cli.problem import defaults, show
 from albilich.cli.status import verdict_lines
 from albilich.engine.run import Run
 from albilich.engine.steering import ACTIONS
 from albilich.errors import AlbilichError
 
 problem_argument = click.argument(
-    "given", metavar="PROBLEM", type=click.Path(path_type=Path, allow_dash=True)
+    "given", metavar="[PROBLEM]", required=False, type=click.Path(path_type=Path, allow_dash=True)
 )
+draft_option = click.option(
+    "--from", "draft", type=FILE, help="Start from your own draft, in TeX or Markdown."
+)
+main_option = click.option("--main", metavar="LABEL", help="With no PROBLEM, the result that is the problem.")
 keep_option = click.option("--run", "run_file", type=FILE, help="Keep the replayed run in this file.")
 
 
@@ -46,6 +52,9 @@ import_option = click.option(
 
 @click.command()
 @problem_argument
+@draft_option
+@main_option
+@by_option
 @run_option
 @options(*MODELS, *STORED, *MACHINE)
 @ref_option
@@ -54,7 +63,10 @@ import_option = click.option(
 @ui_option
 @json_option
 def solve(
-    given: Path,
+    given: Path | None,
+    draft: Path | None,
+    main: str | None,
+    by: str | None,
     run_file: Path | None,
     refs: tuple[str, ...],
     imports: tuple[Path, ...],
@@ -70,16 +82,19 @@ def solve(
     """
     from albilich.cli import session
 
-    config = Config(flags, given)
-    problem, path = start.locate(given, run_file)
+    config = Config(flags, given or draft)
+    problem, path, own = start.locate_with(given, run_file, draft, main, by)
+    if not given and Run.exists(path):
+        problem = None  # the draft goes on changing
     start.require_paths([*refs, *imports])
     # An existing run is checked before the model, and a new one is made only once the model is sure.
     run = start.resume_or_create(problem, path, config) if problem is None or Run.exists(path) else None
     backends = session.choose_backends(config)
     with run or start.resume_or_create(problem, path, config) as run:
-        start.reconfigure(run, config)
+        start.reconfigure(run, config, **defaults(run, config.stored))
         start.add_references(run, refs)
         start.import_runs(run, imports)
+        start.add_draft(run, own)
         if formalize:
             run.formalize()
         sys.exit(session.solve(run, backends, config, ui=ui, as_json=as_json))
@@ -87,13 +102,19 @@ def solve(
 
 @click.command()
 @problem_argument
+@draft_option
+@main_option
+@by_option
 @run_option
 @options(*STORED)
 @ref_option
 @import_option
 @json_option
 def init(
-    given: Path,
+    given: Path | None,
+    draft: Path | None,
+    main: str | None,
+    by: str | None,
     run_file: Path | None,
     refs: tuple[str, ...],
     imports: tuple[Path, ...],
@@ -101,17 +122,18 @@ def init(
     **flags: Any,
 ) -> None:
     """Make a run without starting a model, for outside workers."""
-    problem, path = start.locate(given, run_file)
+    problem, path, own = start.locate_with(given, run_file, draft, main, by)
     if problem is None:
         raise AlbilichError(f"{given} is a run, and `init` takes a problem.")
     start.require_paths([*refs, *imports])
-    run = start.create(problem, path, Config(flags, given))
+    run = start.create(problem, path, Config(flags, given or draft))
     start.add_references(run, refs)
     start.import_runs(run, imports)
+    start.add_draft(run, own)
     if as_json:
         say_json(run.status() | {"run": str(path)})
     else:
-        start.say_granted(run)
+        show(run)
         say(f"Made {path}. Outside search is {'ON' if run.status()['settings']['online'] else 'off'}.")
 
 

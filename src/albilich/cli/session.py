@@ -16,8 +16,8 @@ from albilich.backends.base import Backend
 from albilich.backends.choose import choices, open_backend
 from albilich.cli.options import Config
 from albilich.cli.output import say, say_json, spending
+from albilich.cli.problem import before_research
 from albilich.cli.progress import Progress
-from albilich.cli.start import say_granted
 from albilich.cli.status import exit_code, verdict_lines
 from albilich.engine.loop import Loop, unpriced
 from albilich.engine.run import Run
@@ -160,9 +160,10 @@ def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, a
     if halted:
         run.steer("resume")
     say("\n".join(f"{word + ':':9}{text}" for word, text in lines), err=True)
-    say_granted(run)
+    readers = {role: backend for role, backend in backends.items() if role == "interpreter"}
     try:
-        reason = _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
+        if not (reason := before_research(run, lambda: asyncio.run(_work(run, readers)))):
+            reason = _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
     except AlbilichError:
         with suppress(AlbilichError, OSError):  # a full disk must not hide its own message
             write_report(run)

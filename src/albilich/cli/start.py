@@ -3,8 +3,11 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import click
+
+from albilich.cli.add import receipt_lines
 from albilich.cli.options import Config
 from albilich.cli.output import say
 from albilich.engine.problem import MAX_FILE, problem_from, read_problem
@@ -13,8 +16,10 @@ from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.objects import wording
 from albilich.planning.settings import parse_settings, settings_of
-from albilich.reports.describe import clip, source_status
 from albilich.store.log import is_database
+
+if TYPE_CHECKING:
+    from albilich.engine.adding import UsersDraft
 
 
 def locate(given: Path, run_file: Path | None) -> tuple[str | None, Path]:
@@ -28,6 +33,29 @@ def locate(given: Path, run_file: Path | None) -> tuple[str | None, Path]:
             raise AlbilichError(f"{given} is a run already, so --run has no meaning.")
         return None, given
     return read_problem(given), run_file or given.with_suffix(".albilich")
+
+
+def locate_with(
+    given: Path | None, run_file: Path | None, draft: Path | None, main: str | None, by: str | None
+) -> tuple[str | None, Path, "UsersDraft | None"]:
+    """The same with a draft, whose main theorem is the problem if there is no other."""
+    if main and (given or not draft):
+        raise click.UsageError("--main picks the problem from a draft, so it needs --from and no PROBLEM.")
+    if not draft:
+        if not given:
+            raise click.UsageError("Give a PROBLEM, or a draft with --from.")
+        return *locate(given, run_file), None
+    from albilich.engine.adding import UsersDraft
+
+    own = UsersDraft(draft, by)
+    if given:
+        return *locate(given, run_file), own
+    return own.problem(main), run_file or draft.with_suffix(".albilich"), own
+
+
+def add_draft(run: Run, draft: "UsersDraft | None") -> None:
+    if draft:
+        say("\n".join(receipt_lines(run.add(draft))), err=True)
 
 
 def create(problem: str, path: Path, config: Config) -> Run:
@@ -80,10 +108,3 @@ def import_runs(run: Run, paths: Sequence[Path]) -> list[str]:
             claims += (found := run.import_run(other))
         say(f"Imported {len(found)} settled claim(s) from {path}.", err=True)
     return claims
-
-
-def say_granted(run: Run) -> None:
-    with run.reading() as state:
-        for source in state.all(o.Source):
-            if source_status(state, source.id) == "granted":
-                say(f"Granted: {source.id}: {clip(source.statement, 100)}", err=True)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from albilich.audit.standing import CLEAN, standing_of
+from albilich.cli.add import left_out
 from albilich.cli.output import spending
 from albilich.engine.run import Run
 from albilich.engine.setbacks import held_up
@@ -14,8 +15,10 @@ from albilich.kernel.outcome import Verdict, verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import aside, blockers
+from albilich.planning.contributed import current
 from albilich.planning.settings import settings_of
 from albilich.reports.best import best_lines
+from albilich.reports.contributed import brief
 from albilich.reports.describe import STANCES, clip, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
 from albilich.scheduler.budget import tightest
@@ -113,6 +116,9 @@ def status_lines(run: Run) -> list[str]:
         for setback in held_up(run.desk.store, state):
             at = time.strftime("%a %H:%M:%S", time.localtime(setback["at"]))
             lines.append(f"Held up: {setback['task']}, {at}: {setback['text']}")
+        for text in map(brief, current(state)):
+            lines += [f"Waits for a reader: {text['file']}"] * (not text["entered"])
+            lines += left_out(text, _SHOWN)
         lines += _listing(state, "Routes", state.all(o.Route)[::-1])
         if verdict_of(state).outcome == "open" and not audit:
             why = blockers(state)

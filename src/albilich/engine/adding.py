@@ -14,7 +14,7 @@ from albilich.audit.corrections import SUFFIX, read_corrections
 from albilich.audit.layout import Layout, Submission
 from albilich.audit.main_theorem import problem_of
 from albilich.audit.paper import Paper
-from albilich.audit.stored import submission_of
+from albilich.audit.stored import macros_of
 from albilich.audit.writing import authors_words, macros_in
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
@@ -107,9 +107,9 @@ def _teller(state: State) -> Callable[[str], tuple[Kind, str]]:
 
 def _with_macros(store: Store, state: State, manuscript: Manuscript) -> Manuscript:
     """An addition may use those of the user's drafts."""
-    drafts = (submission_of(store.text, x.version).manuscript for x in current(state) if x.is_draft)
+    drafts = (macros_of(store.text, x.version) for x in current(state) if x.is_draft)
     own = macros_in(manuscript.macros)
-    theirs = {name: text for x in drafts for name, text in macros_in(x.macros).items() if name not in own}
+    theirs = {name: text for x in drafts for name, text in macros_in(x).items() if name not in own}
     return replace(manuscript, macros="\n".join([*theirs.values(), manuscript.macros]).strip())
 
 

@@ -31,6 +31,7 @@ from albilich.tasks.task import Task, ToolSpec
 
 if TYPE_CHECKING:
     from albilich.audit.layout import Submission
+    from albilich.engine.adding import Text, UsersDraft
 
 __all__ = ["Run", "Task"]
 
@@ -55,6 +56,25 @@ class Run:
         machine = machine or Machine()
         machine.cas()  # so that a bad one is refused before there is a file
         return cls(Store.create(Path(path), [Patch(PERSON, PERSON, 0, operations)]), machine)
+
+    @classmethod
+    def from_draft(
+        cls,
+        path: str | os.PathLike[str],
+        draft: "Text",
+        problem: str | None = None,
+        *,
+        by: str | None = None,
+        main: str | None = None,
+        **settings: Any,
+    ) -> Self:
+        """`create`, from the user's draft: a path, or its text. Its `main` theorem may be the problem."""
+        from albilich.engine.adding import UsersDraft
+
+        read = UsersDraft(draft, by)
+        run = cls.create(path, read.problem(main) if problem is None else problem, **settings)
+        run.add(read)
+        return run
 
     @classmethod
     def open(
@@ -193,6 +213,28 @@ class Run:
         """Those that the user has given, newest first, with what has become of each."""
         with self._store.reading() as state:
             return directions(state)
+
+    def add(
+        self,
+        text: "Text | UsersDraft",
+        *,
+        by: str | None = None,
+        kind: str | None = None,
+        on: str | None = None,
+    ) -> dict[str, Any]:
+        """Add a person's own mathematics in TeX or Markdown, from a path or a string. Says what it became."""
+        from albilich.engine.adding import add
+
+        return add(self._store, text, by, kind, on)
+
+    def problem(self, *, ask: bool = False) -> dict[str, Any]:
+        """How the problem was read. With `ask`, a model is to read it too, before any more research."""
+        from albilich.engine.interpretation import interpretation
+
+        if ask:
+            self.configure(read_first=True)
+        with self._store.reading() as state:
+            return interpretation(state, self.desk.library)
 
     def configure(self, **settings: Any) -> None:
         with self._store.writing() as state:

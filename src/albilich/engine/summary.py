@@ -14,9 +14,11 @@ from albilich.kernel.outcome import Verdict, spine_of, verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import blockers
+from albilich.planning.contributed import current
 from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 from albilich.reports.best import best_result
+from albilich.reports.contributed import brief
 from albilich.reports.describe import route_status, source_status
 from albilich.reports.facts import author, open_debts, readings
 from albilich.scheduler.plan import plan
@@ -95,6 +97,7 @@ def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
         "open_debts": [
             {"id": d.id, "owner": d.on, "kind": d.kind, "text": d.text} for d in open_debts(state)
         ],
+        "contributions": list(map(brief, current(state))),
         "tasks": len(state.tasks),
         "running": [
             {"id": task.id, "role": task.role, "target": task.target, "worker": task.worker}

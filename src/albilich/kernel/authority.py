@@ -22,6 +22,7 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "integration_verifier": (o.Integration, o.Debt, o.Note),
     "writer": (o.Exposition, o.Note),
     "reader": (o.Note,),
+    "interpreter": (o.Note,),
     "formalizer": (o.Formalization, o.Debt, o.Note),
     AUTHOR: (o.Definition, o.Claim, o.Inference, o.Source, o.Place, o.Note, o.Steering),
     CONTRIBUTOR: (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Place, o.Note, o.Steering),

@@ -11,8 +11,6 @@ from albilich.literature import documents
 from albilich.literature.documents import Document
 from albilich.literature.pages import PDF_PAGE_END
 from albilich.manuscript.assemble import assemble
-from albilich.manuscript.latex import outline_tex
-from albilich.manuscript.latex_compiled import take_numbers
 from albilich.manuscript.markdown import outline_markdown
 from albilich.manuscript.outline import Argument, Outline, Statement
 from albilich.manuscript.records import Body, Manuscript, Part
@@ -28,6 +26,7 @@ _INPUTENC = re.compile(
     rb"(?m)^[^%\n]*\\usepackage\s*\[(?:(cp125\d|cp866|koi8-[ru]|latin[2-9]))\]\s*\{inputenc\}"
 )
 
+Compiled = Callable[[Outline], None]
 Finish = Callable[[Outline, str], Manuscript]
 """Takes an outline, and the title for a text that has none."""
 
@@ -54,6 +53,8 @@ def read_manuscript(path: Path, finish: Finish = assemble) -> Manuscript:
         return None
 
     def compiled(outline: Outline) -> None:
+        from albilich.manuscript.latex_compiled import take_numbers
+
         aux = path.with_suffix(".aux")
         with suppress(AlbilichError, OSError):  # The paper can do without it.
             fresh = all(each.stat().st_mtime < aux.stat().st_mtime for each in files)
@@ -82,7 +83,7 @@ def from_text(name: str, text: str, load: Load = lambda _: None, finish: Finish 
     outline = outline_markdown(name, _not_empty(name, text))
     if _SOME_TEX.search(text) and not outline.all(Statement):
         # Outside a whole TeX file a percent sign is as likely a percentage, so nothing is dropped.
-        tex = outline_tex(Source(name, text), None)
+        tex = _outline_tex(Source(name, text), None)
         proves = tex.all(Argument) and not outline.all(Argument) and finish is not assemble
         outline = tex if tex.all(Statement) or tex.bibliography or proves else outline
     return finish(outline, Path(name).stem)
@@ -92,7 +93,15 @@ def from_document(document: Document) -> Manuscript:
     """For a paper that is already one text. The lines of TeX are then those of that text."""
     if PDF_PAGE_END in document.text:
         return _pdf(document)
-    return assemble(outline_tex(Source(document.origin, document.text), None), document.title)
+    return assemble(_outline_tex(Source(document.origin, document.text), None), document.title)
+
+
+def _outline_tex(source: Source, load: Load | None, compiled: Compiled = lambda _: None) -> Outline:
+    from albilich.manuscript import (
+        latex,
+    )  # on demand: a short addition in Markdown is quicker than this import
+
+    return latex.outline_tex(source, load, compiled)
 
 
 def _not_empty(name: str, text: str) -> str:
@@ -101,10 +110,10 @@ def _not_empty(name: str, text: str) -> str:
     return text
 
 
-def _tex(name: str, text: str, load: Load, compiled: Callable[[Outline], None] = lambda _: None) -> Outline:
+def _tex(name: str, text: str, load: Load, compiled: Compiled = lambda _: None) -> Outline:
     source = Source(name, Paper(name, text, load, uncommented).text)
     _not_empty(name, source.text)
-    return outline_tex(source, load, compiled)
+    return _outline_tex(source, load, compiled)
 
 
 def _pdf(document: Document) -> Manuscript:

@@ -6,6 +6,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.objections import lineage
 from albilich.kernel.state import State
 from albilich.planning.best import leading
+from albilich.planning.contributed import offers
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.settings import choices, settings_of
@@ -17,6 +18,7 @@ class Progress:
         established = self._established()
         self.settled = self._settled_under_routes(established)
         steered = [x.id for x in (*state.all(o.Steering)[-1:], *choices(state)[-1:], *state.all(o.Root)[1:])]
+        steered += [offer.id for offer in offers(state)[-1:]]
         self._steered = max([self.history.challenged, state.amended, *(state.born[id] for id in steered)])
         last = max([self._steered, *self.settled.values()])
         rounds = [revision for revision in self.history.done["advise", o.ROOT] if revision > last]

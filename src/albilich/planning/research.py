@@ -9,8 +9,10 @@ from albilich.kernel.outcome import verdict_of, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
 from albilich.planning.best import is_checked, leading, nominated
+from albilich.planning.contributed import awaits_draft
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
+from albilich.planning.interpretation import awaits_interpretation
 from albilich.planning.obligation import Obligation
 from albilich.planning.progress import progress_of
 from albilich.planning.settings import settings_of
@@ -34,7 +36,8 @@ def why_closed(state: State) -> str | None:
 
 
 def is_researching(state: State) -> bool:
-    return not (verdict_of(state).integration or state.derived(why_closed))
+    unread = awaits_draft(state) or awaits_interpretation(state)
+    return not (verdict_of(state).integration or state.derived(why_closed) or unread)
 
 
 def still_matters(state: State, work: Obligation | Lease) -> bool:

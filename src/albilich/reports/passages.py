@@ -10,6 +10,7 @@ from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import faithful_statement, recalled, status_of, withdrawn
+from albilich.planning.contributed import person
 from albilich.planning.frontier import frontier_of
 from albilich.planning.notebook import replaced
 from albilich.planning.settings import settings_of
@@ -19,7 +20,7 @@ from albilich.reports.best import best_blocks
 from albilich.reports.facts import author, changes, last_objection, readings, sources_under
 from albilich.reports.prose import Cite, Prose, printable
 
-INFORMAL = "This is informal verification: language models wrote and reviewed the proofs, and can be wrong."
+INFORMAL = "This is informal verification: language models {} the proofs, and can be wrong."
 REST = "All else is informal verification, by language models that can be wrong."
 REPLAY = "This run is a replay: its replies were recorded in another run, and no model was called."
 STOPS = {
@@ -205,7 +206,8 @@ class Passages:
         formal = [claim for claim in claims if self.status.of(claim) == "formally_verified"]
         replay = f" {REPLAY}" if settings_of(state).replay else ""
         if not formal:
-            return (f"{INFORMAL} No proof assistant has checked them.{replay}",)
+            did = "reviewed" if any(person(state, id) for id in steps) else "wrote and reviewed"
+            return (f"{INFORMAL.format(did)} No proof assistant has checked them.{replay}",)
         some = self.refs(formal) if len(formal) < 9 else (count(len(formal), "step"),)
         which = ("every step",) if formal == claims else some
         judged = ". That each Lean statement says the same as its claim is a model's judgement."

@@ -15,6 +15,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
+from albilich.reports.contributed import contributions
 from albilich.reports.facts import open_debts, sources_under
 from albilich.reports.graph import graph
 from albilich.reports.notebook import TITLES, sections
@@ -101,6 +102,7 @@ class _Report:
             *b.section("Why this settles the problem", self._integration()),
             *b.section("Contrary evidence", b.bullets(contrary_evidence(say))),
             *b.section("Objections and rulings", b.bullets(objections(say, scrutinised))),
+            *b.section("The user's own work", contributions(say) if problem else ()),
             *b.section("Credit and memory", b.bullets(self._credit() if problem else ())),
             *remains,
         ]

@@ -11,6 +11,7 @@ from albilich.kernel.status import fallen
 from albilich.planning.checks import conflicts
 from albilich.planning.notebook import current_notes, is_advice
 from albilich.planning.obligation import AFRESH, BLIND
+from albilich.roles._contributed import from_the_user
 from albilich.roles._contribution import (
     BestResult,
     NewClaim,
@@ -88,6 +89,7 @@ def attempt_packet(p: Packet, ask: str) -> Iterator[str]:
     if p.lease.duty == BLIND:
         return
     yield from _repair(p, own)
+    yield from from_the_user(p, own, above)
     near = {*own, *above}
     advice = [note for note in current_notes(state) if note.on in near and is_advice(state, note)]
     yield from p.whole("Advice, newest first", advice, 0.5)
