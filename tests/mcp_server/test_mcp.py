@@ -145,7 +145,16 @@ def test_a_tasks_endpoint_has_only_its_roles_tools(make):
 def test_a_read_only_server_follows_the_run_and_has_no_way_to_change_it(bench):
     async def work():
         async with stdio(bench.path, "--read-only") as client:
-            assert await names(client) == {"status", "search", "report", "lookup", "search_state"}
+            assert await names(client) == {
+                "status",
+                "search",
+                "report",
+                "conversation",
+                "lookup",
+                "search_state",
+                "jobs",
+            }
+            assert await use(client, "jobs") == {"jobs": []}
             bench.solved()
             before = bench.path.read_bytes()
             assert (await use(client, "status"))["outcome"] == "solved"
@@ -153,6 +162,28 @@ def test_a_read_only_server_follows_the_run_and_has_no_way_to_change_it(bench):
             assert "Solved" in (await use(client, "report"))["text"]
             assert "no tool 'steer'" in (await use(client, "steer", action="stop"))["error"]
         assert bench.path.read_bytes() == before
+
+    asyncio.run(work())
+
+
+def test_asking_and_exploring(bench):
+    async def work():
+        async with stdio(bench.path, ALBILICH_MODEL="openai:not-for-clients") as client:
+
+            async def reply(role, document):
+                task = await use(client, "task_next", worker="ann", role=role)
+                assert (await use(client, "task_submit", token=task["token"], reply=document))["applied"]
+
+            await use(client, "explore", text="What of cubes?")
+            await reply("explorer", "One.\n\n## Conjecture cubes\nevidence: Up to 9.\nSo is $n^3 + n$.")
+            [found] = (await use(client, "status"))["explorations"]
+            assert [(x["id"], x["standing"]) for x in found["conjectures"]] == [("cubes", "not attacked")]
+            id = (await use(client, "ask", question="What next?"))["id"]
+            await reply("guide", "Leave [@cubes].\n\n## Proposal pause\non: cubes\nIt is dull.")
+            assert (await use(client, "conversation"))["conversation"][0]["links"][0]["id"] == "cubes"
+            assert "cubes" not in bench.state.paused
+            await use(client, "confirm", id=id)
+            assert "cubes" in bench.state.paused
 
     asyncio.run(work())
 

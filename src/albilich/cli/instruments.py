@@ -11,6 +11,8 @@ from typing import Any
 
 import click
 
+from albilich.backends.base import Backend
+from albilich.backends.choose import open_backend
 from albilich.cli.options import (
     FILE,
     MACHINE,
@@ -38,6 +40,15 @@ def _scratch(config: Config) -> Iterator[Run]:
         yield run
 
 
+def _guide(config: Config, model: str | None) -> Backend | None:
+    """Only one that is named for this server: a model that was set for `solve` is not a client's to spend."""
+    return (
+        open_backend(model, effort=config.values.get("effort"), base_url=config.values.get("base_url"))
+        if model
+        else None
+    )
+
+
 @click.command()
 @click.argument("path", metavar="[RUN]", type=FILE, required=False)
 @click.option(
@@ -46,7 +57,8 @@ def _scratch(config: Config) -> Iterator[Run]:
 @port_option
 @click.option("--task", is_flag=True, help="Serve only the task whose token is in ALBILICH_TASK_TOKEN.")
 @click.option("--read-only", is_flag=True, help="Serve only what reads RUN. Its file is never written.")
-@options("online", "blocked", *MACHINE)
+@click.option("--model", metavar="TEXT", help="PROVIDER:MODEL, to answer `ask`. [outside workers do]")
+@options("effort", "base_url", "online", "blocked", *MACHINE)
 @ref_option
 def mcp(
     path: Path | None, http: bool, port: int, task: bool, read_only: bool, refs: tuple[str, ...], **flags: Any
@@ -70,7 +82,12 @@ def mcp(
         else:
             run.configure(**{x: flags[x] for x in ("online", "blocked") if flags[x] not in (None, ())})
             add_references(run, refs)
-            app = server.server(partial(offers.with_run if path else offers.without_run, run))
+            served = (
+                partial(offers.with_run, run, _guide(config, flags["model"]))
+                if path
+                else partial(offers.without_run, run)
+            )
+            app = server.server(served)
         if not http:
             server.serve_stdio(app)
             return

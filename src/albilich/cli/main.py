@@ -18,6 +18,8 @@ _COMMANDS = {
     "instruments": ("mcp", "search"),
     "add": ("add",),
     "problem": ("problem",),
+    "explore": ("explore",),
+    "ask": ("ask",),
     "audit": ("audit",),
     "formalize": ("formalize",),
     "eval": ("eval",),

@@ -4,7 +4,7 @@ import asyncio
 import math
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -41,15 +41,19 @@ def _ask_for_model(ask: bool) -> str:
     return str(click.prompt("Model", err=True))
 
 
-def choose_backends(config: Config, *, ask: bool = True) -> dict[str, Backend]:
+def choose_backends(
+    config: Config, *, ask: bool = True, roles: Collection[str] = ROLES
+) -> dict[str, Backend]:
     values = config.values
     models, efforts = values.get("role_model", {}), values.get("role_effort", {})
     if unknown := (models.keys() | efforts.keys()) - set(ROLES):
         raise AlbilichError(f"There is no role {min(unknown)!r}. The roles are {', '.join(ROLES)}.")
-    if not values.get("model") and models.keys() != set(ROLES):
+    if not values.get("model") and "researcher" in models:
+        models = dict.fromkeys(("explorer", "guide"), models["researcher"]) | models
+    if not values.get("model") and not models.keys() >= set(roles):
         values["model"] = _ask_for_model(ask)
     default = values.get("model", "")
-    teams = {role: [name.strip() for name in models.get(role, default).split(",")] for role in ROLES}
+    teams = {role: [name.strip() for name in models.get(role, default).split(",")] for role in roles}
     local = any(name.startswith(("compatible:", "ollama:")) for team in teams.values() for name in team)
     if values.get("base_url") and not local:
         raise AlbilichError(

@@ -17,6 +17,7 @@ from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import aside, blockers
 from albilich.planning.contributed import current
 from albilich.planning.settings import settings_of
+from albilich.reports import exploration
 from albilich.reports.best import best_lines
 from albilich.reports.contributed import brief
 from albilich.reports.describe import STANCES, clip, line
@@ -26,7 +27,7 @@ from albilich.scheduler.plan import plan
 
 EXIT_CODES = {
     "solved": 0, "conditional": 3, "budget": 4, "time": 4, "stalled": 5, "ill_posed": 5, "deadlocked": 5,
-    "partial": 6, "stopped": 7, "reviewed": 8, "interrupted": 130,
+    "partial": 6, "stopped": 7, "reviewed": 8, "explored": 0, "interrupted": 130,
 }  # fmt: skip
 
 _NEXT = {
@@ -38,6 +39,7 @@ _NEXT = {
     "dismiss ID`, or uphold them with `retract`, and resume.",
     "partial": "It stopped at a partial result. Resume with --completion full_proof_first.",
     "reviewed": "No review is left to do.",
+    "explored": "The exploration is over. A hint on a conjecture, or on the topic, buys more work.",
     "stopped": "The user stopped it. `albilich solve` resumes it.",
 }
 _SHOWN = 8
@@ -86,6 +88,9 @@ def verdict_lines(run: Run) -> list[str]:
             lines.append(state.notes(o.ROOT, "ill_posed")[-1].text)
         for id in deadlocks(state):
             lines += [f"  {line(state, x, 300)}" for x in (state.objects[id], last_objection(state, id))]
+        lines += exploration.lines(state)
+        if state.asked.tokens:
+            lines.append(f"Questions: {spending(state.asked)}, apart from the budget")
         if state.lost.tokens:
             lines.append(f"Broken requests: counted at their worst, as {spending(state.lost)}")
         used = f", {spending(state.spent)}" if state.spent.tokens else ""

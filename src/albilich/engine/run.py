@@ -8,7 +8,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from albilich.engine import job_tools, leases, questions, searching, steering
+import msgspec
+
+from albilich.engine import exploring, job_tools, leases, questions, searching, steering
 from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
 from albilich.engine.directions import Direction, directions
@@ -24,6 +26,7 @@ from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
 from albilich.literature.documents import read_paths
 from albilich.planning.settings import setting, settings_of
+from albilich.reports.exploration import findings
 from albilich.scheduler.plan import find_a_route, plan
 from albilich.store.log import Entry, Logged, Store
 from albilich.store.timeline import Timeline
@@ -31,12 +34,14 @@ from albilich.tasks.task import Task, ToolSpec
 
 if TYPE_CHECKING:
     from albilich.audit.layout import Submission
+    from albilich.backends.base import Backend
     from albilich.engine.adding import Text, UsersDraft
 
 __all__ = ["Run", "Task"]
 
 USER = "user"
 """Whose the jobs are that no task started."""
+QUESTION_TOKENS = 100_000
 
 
 class Run:
@@ -236,6 +241,52 @@ class Run:
         with self._store.reading() as state:
             return interpretation(state, self.desk.library)
 
+    def ask(
+        self,
+        question: str,
+        model: "str | Backend | None" = None,
+        *,
+        new: bool = False,
+        max_tokens: int = QUESTION_TOKENS,
+        max_cost: float | None = None,
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> dict[str, Any]:
+        """Have a model answer a question about the run or, with none, leave it to an outside worker."""
+        from albilich.engine import asking
+
+        return asking.ask(
+            self.desk, question, model, new, {"max_tokens": max_tokens, "max_cost": max_cost}, tell
+        )
+
+    def conversation(self) -> list[dict[str, Any]]:
+        """Every question, with its answer, oldest first."""
+        from albilich.engine import asking
+
+        with self.reading() as state:
+            return asking.conversation(state)
+
+    def confirm(self, question: str) -> dict[str, Any]:
+        """Give the direction that the answer to this question proposed."""
+        from albilich.engine import asking
+
+        with self.reading() as state:
+            return self.steer(*asking.proposed(state, question))
+
+    def explore(
+        self, text: str = "", *, claim: str | None = None, hypotheses: bool = False, only: bool = False
+    ) -> str:
+        """Ask for examples and conjectures. With `only`, seek no route. Gives the exploration's id."""
+        with self._store.writing() as state:
+            self.desk.expire(state)
+            asked = exploring.request(state, text, claim, hypotheses=hypotheses, only=only)
+            self.desk.direct(state, [] if asked.id in state.objects else [asked])
+        return asked.id
+
+    def explorations(self) -> list[dict[str, Any]]:
+        """Each with its tables and its ranked conjectures."""
+        with self.reading() as state:
+            return [*map(msgspec.to_builtins, findings(state, self.text))]
+
     def configure(self, **settings: Any) -> None:
         with self._store.writing() as state:
             self.desk.expire(state)
@@ -313,9 +364,9 @@ class Run:
         self, *, rerun: bool = False, progress: Callable[[str], None] = lambda _: None
     ) -> dict[str, Any]:
         """Validate the whole log again, with no model. Raises AlbilichError if it does not hold."""
-        from albilich.engine.check import findings
+        from albilich.engine import check
 
-        return findings(self.desk, rerun, progress)
+        return check.findings(self.desk, rerun, progress)
 
     def report(self, format: str = "md") -> bytes:
         from albilich.audit import report as referee

@@ -20,6 +20,7 @@ from albilich.planning.settings import settings_of
 from albilich.reports.best import best_result
 from albilich.reports.contributed import brief
 from albilich.reports.describe import route_status, source_status
+from albilich.reports.exploration import findings
 from albilich.reports.facts import author, open_debts, readings
 from albilich.scheduler.plan import plan
 
@@ -107,6 +108,8 @@ def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
         "blockers": {} if audit or verdict.route else blockers(state),
         "usage": usage_fields(state.spent),
         "lost": usage_fields(state.lost),
+        "asked": usage_fields(state.asked),
+        "explorations": msgspec.to_builtins([*findings(state, texts)]),
         "seconds": round(state.seconds, 1),
         "settings": dict(state.settings),
         **_achievements(state),

@@ -7,13 +7,17 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta
 
-from albilich.engine.run import Run
+from albilich.backends.base import Backend
+from albilich.engine.run import QUESTION_TOKENS, Run
 from albilich.engine.steering import ACTIONS
 from albilich.engine.toolbox import paged
 from albilich.tasks.draft import submit_spec
 from albilich.tasks.schema import Record, parse
 from albilich.tasks.task import ToolSpec
 from albilich.tasks.tools import Page, spec_of
+
+PATIENCE = 60
+"""Seconds for which `task_next` waits on a cited computation's second run, which then goes on alone."""
 
 
 class Offer(NamedTuple):
@@ -38,12 +42,54 @@ class Report(Record, frozen=True):
     page: Page = 1
 
 
+class Jobs(Record, frozen=True):
+    """How each computation stands or, with an `id`, one of them with its output so far."""
+
+    id: str | None = None
+    live: Annotated[bool, Meta(description="Only those that are running.")] = False
+
+
+class CancelJob(Record, frozen=True):
+    """Stop any computation of the run, on the user's behalf. What it has printed and written is kept."""
+
+    id: str
+
+
 class Steer(Record, frozen=True):
     """Direct the run on the user's behalf. Grant or assume something only if the user has said so."""
 
     action: Annotated[str, Meta(description=" ".join(f"{name}: {text}" for name, text in ACTIONS.items()))]
     target: str | None = None
     text: str = ""
+
+
+class Ask(Record, frozen=True):
+    """Put the user's question about the run to this server's model, at the user's expense, or leave it for
+    `task_next` if the server has none. It follows the last question, unless it is `new`."""
+
+    question: str
+    new: bool = False
+    max_tokens: Annotated[int, Meta(ge=1, le=QUESTION_TOKENS)] = QUESTION_TOKENS
+
+
+class Conversation(Record, frozen=True):
+    """The questions that were asked about the run, with their answers."""
+
+
+class Confirm(Record, frozen=True):
+    """Give the direction that the answer to a question proposed. Do so only if the user has said so."""
+
+    id: str
+
+
+class Explore(Record, frozen=True):
+    """Have examples computed and conjectures made, attacked and proved, around the problem or a claim. The
+    work is done by `solve` or through `task_next`, and `status` has the findings."""
+
+    text: str = ""
+    claim: str | None = None
+    hypotheses: Annotated[bool, Meta(description="Test which hypotheses are needed.")] = False
+    only: Annotated[bool, Meta(description="The problem is only a topic: seek no solution.")] = False
 
 
 class TaskNext(Record, frozen=True):
@@ -82,7 +128,7 @@ def instruments(run: Run, *kits: str) -> list[Offer]:
 
 
 def without_run(scratch: Run) -> list[Offer]:
-    return instruments(scratch, "cas", "library", "outside")
+    return instruments(scratch, "cas", "library", "outside", "oeis")
 
 
 def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]]) -> Offer:
@@ -95,26 +141,32 @@ def for_reading(run: Run) -> list[Offer]:
     return [
         offer("status", Status, lambda _: run.status()),
         offer("search", Search, lambda r: {"hits": run.search(r.words, r.limit)}),
+        offer("conversation", Conversation, lambda _: {"conversation": run.conversation()}),
         offer("report", Report, lambda r: paged("text", run.report().decode(), r.page)),
+        offer("jobs", Jobs, lambda r: run.job(r.id) if r.id else {"jobs": run.jobs(live=r.live)}),
         *instruments(run, "state", "library"),
     ]
 
 
-def with_run(run: Run) -> list[Offer]:
+def with_run(run: Run, guide: Backend | None = None) -> list[Offer]:
     def next_task(request: TaskNext) -> dict[str, Any]:
-        task = run.next_task(request.worker, request.role)
+        task = run.next_task(request.worker, request.role, patience=PATIENCE)
         return dict(msgspec.to_builtins(task)) if task else {"token": None, "reason": run.why_idle()}
 
     return [
         *for_reading(run),
         offer("steer", Steer, lambda r: run.steer(r.action, r.target, r.text)),
+        offer("cancel_job", CancelJob, lambda r: run.cancel_job(r.id)),
+        offer("ask", Ask, lambda r: run.ask(r.question, guide, new=r.new, max_tokens=r.max_tokens)),
+        offer("confirm", Confirm, lambda r: run.confirm(r.id)),
+        offer("explore", Explore, lambda r: {"id": run.explore(**msgspec.structs.asdict(r))}),
         offer("task_next", TaskNext, next_task),
         offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
         offer(
             "task_submit", TaskSubmit, lambda r: run.submit(r.token, r.reply, more=r.more, dry_run=r.dry_run)
         ),
         offer("task_release", TaskRelease, lambda r: run.release(r.token)),
-        *instruments(run, "cas", "outside"),
+        *instruments(run, "cas", "outside", "oeis"),
     ]
 
 

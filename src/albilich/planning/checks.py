@@ -18,6 +18,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import fallen, inferences_under, recalled, status_of, withdrawn
 from albilich.kernel.views import judged_for
 from albilich.planning.best import leading
+from albilich.planning.exploration import results
 from albilich.planning.frontier import frontier_of
 from albilich.planning.obligation import Obligation
 from albilich.planning.progress import progress_of
@@ -146,7 +147,7 @@ def checks(state: State) -> list[Obligation]:
     weighty = (
         status.steps
         if settings_of(state).reviews_only
-        else status.spine(*progress_of(state).refuted(), *leading(state))
+        else status.spine(*progress_of(state).refuted(), *leading(state), *results(state))
     )
     found = (*_reviews(state), *_faithfulness_reviews(state), *_route_checks(state))
     return list(dict.fromkeys([*found, *second_reviews(state, weighty)]))

@@ -10,6 +10,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import status_of
 from albilich.planning.best import is_checked, leading, nominated
 from albilich.planning.contributed import awaits_draft
+from albilich.planning.exploration import explores_only, pursued
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.interpretation import awaits_interpretation
@@ -24,6 +25,8 @@ def why_closed(state: State) -> str | None:
         return "deadlocked"
     if settings_of(state).reviews_only:
         return "reviewed"
+    if explores_only(state) and not unanswered(state):
+        return "explored"
     partial_ok = settings_of(state).completion == "partial_ok"
     if partial_ok and (
         any(is_partial(state, route) for route in state.all(o.Route))
@@ -33,6 +36,12 @@ def why_closed(state: State) -> str | None:
     if progress_of(state).is_ill_posed():
         return "ill_posed"
     return "stalled" if progress_of(state).stalled else None
+
+
+def unanswered(state: State) -> list[str]:
+    """The questions to which a route is still sought. A topic is none."""
+    topic = explores_only(state) and o.ROOT
+    return [id for id, verdict in verdicts_of(state).items() if not verdict.integration and id != topic]
 
 
 def is_researching(state: State) -> bool:
@@ -46,7 +55,7 @@ def still_matters(state: State, work: Obligation | Lease) -> bool:
         verdict = verdicts_of(state).get(work.question)
         if verdict is None or verdict.outcome == "solved":
             return False
-    return work.claim in state.derived(_worth_research)
+    return work.claim in state.derived(_worth_research) or work.claim in state.derived(pursued)
 
 
 def _worth_research(state: State) -> set[str | None]:

@@ -55,6 +55,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     advisor: Annotated[bool, _for("Call the advisor when work stalls.")] = True
     patience: Annotated[Count, _for("Research tasks without progress before the advisor is called.")] = 4
     stall_after: Annotated[Count, _for("Rounds of advice without progress before the run stops.")] = 6
+    explore_rounds: Annotated[Count, _for("Rounds of conjectures in an exploration.")] = 2
+    explore_tries: Annotated[int, Meta(ge=0), _for("Tasks spent on proving one conjecture.")] = 3
     repairs: Annotated[int, Meta(ge=0), _for("How often a model may mend a refused reply.")] = 3
     lease_minutes: Annotated[Amount, _for("Silence after which an outside worker's task expires.")] = 120
     cas: Annotated[bool, _for("Offer computer algebra.")] = True

@@ -12,6 +12,7 @@ from albilich.kernel.outcome import strict_reviews, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
 from albilich.planning.best import is_checked, nominations
+from albilich.planning.exploration import explores_only
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.planning.settings import settings_of
@@ -54,7 +55,7 @@ class Best(Struct, frozen=True):
 
 def _best(state: State) -> Best | None:
     verdict, status, frontier = verdict_of(state), status_of(state), frontier_of(state)
-    if verdict.route or settings_of(state).reviews_only:
+    if verdict.route or settings_of(state).reviews_only or explores_only(state):
         return None
     # While answers contradict each other, none of them is a headline.
     answers = {route.conclusion for route in state.all(o.Route) if verdict.contrary}

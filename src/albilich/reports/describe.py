@@ -123,7 +123,7 @@ def _as_given(state: State, item: o.Object) -> tuple[str, str]:
             return _remark(state, item)
         case o.Root() if item.id != o.ROOT:
             return "further question", item.text
-        case o.Definition() | o.Root() | o.Amendment():
+        case o.Definition() | o.Root() | o.Amendment() | o.Inquiry():
             return item.type, item.text
     return item.type, msgspec.json.encode(item).decode()
 

@@ -11,10 +11,11 @@ from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import faithful_statement, recalled, status_of, withdrawn
 from albilich.planning.contributed import person
+from albilich.planning.exploration import explores_only
 from albilich.planning.frontier import frontier_of
 from albilich.planning.notebook import replaced
 from albilich.planning.settings import settings_of
-from albilich.reports import describe
+from albilich.reports import describe, exploration
 from albilich.reports import outline as b
 from albilich.reports.best import best_blocks
 from albilich.reports.facts import author, changes, last_objection, readings, sources_under
@@ -31,6 +32,7 @@ STOPS = {
     "ill_posed": "The run stopped because two workers found the problem ill-posed.",
     "deadlocked": "The run stopped for the user's ruling, because objections have gone round three times.",
     "reviewed": "Every proof that the run was given has been reviewed.",
+    "explored": "The exploration is over.",
     "partial": "The run stopped at a partial result, as its settings allow.",
 }
 _AIMS = {"proves": "prove the statement", "disproves": "disprove the statement", "answers": "answer"}
@@ -229,6 +231,8 @@ class Passages:
     def outcome(self) -> b.Notice:
         verdict = self.verdict
         replay = " (replay)" if settings_of(self.state).replay else ""
+        if verdict.route is None and verdict.question == o.ROOT and explores_only(self.state):
+            return exploration.notice(self, STOPS.get(self.stop_reason or "", "The run has not finished."))
         if verdict.route is None:
             return b.Notice("open", "Not solved" + replay, (*best_blocks(self), *self._unsolved()))
         body: list[b.Block] = [b.Paragraph(self.position(verdict.route))]
@@ -369,7 +373,9 @@ class Passages:
         if spent.cost is not None:
             unpriced = any(usage.tokens and usage.cost is None for usage in state.usage.values())
             parts.append(f"{'at least ' if unpriced else ''}${spent.cost:,.2f}")
-        return ", ".join([*parts, duration(seconds or state.seconds)])
+        price = "" if state.asked.cost is None else f" (${state.asked.cost:,.2f})"
+        asked = f"; {count(state.asked.tokens, 'token')}{price} on questions" if state.asked.tokens else ""
+        return ", ".join([*parts, duration(seconds or state.seconds)]) + asked
 
 
 def duration(seconds: float) -> str:

@@ -11,9 +11,11 @@ from albilich.kernel.outcome import Verdict, strict_reviews, verdict_of, verdict
 from albilich.kernel.signatures import signers
 from albilich.kernel.status import derive, status_of
 from albilich.kernel.views import whole_proof
+from albilich.planning.exploration import explores_only, results
 from albilich.planning.frontier import frontier_of
-from albilich.planning.research import partial_results
+from albilich.planning.research import partial_results, why_closed
 from albilich.planning.settings import settings_of
+from albilich.reports import exploration
 from albilich.reports import outline as b
 from albilich.reports.contributed import contributions
 from albilich.reports.facts import open_debts, sources_under
@@ -51,9 +53,12 @@ class _Report:
         self.numbers: Counter[str] = Counter()
         self.printed: set[str] = set()
         self.theorems = {x.route.conclusion for x in verdicts_of(state).values() if x.route}
+        self.conjectures = exploration.ranked(state)
+        self.say.refs(self.conjectures)  # so that their numbers are their ranks
 
     def _turn_to(self, verdict: Verdict) -> None:
         self.verdict = self.say.verdict = verdict
+        self.is_topic = explores_only(self.state) and verdict.question == o.ROOT and not verdict.route
         spine = verdict.spine or self.status.spine(*partial_results(self.state))
         self.steps = [self.state.the(o.Inference, id) for id in spine]
         # Of the proof as it is printed, which need not be the best one on file.
@@ -72,6 +77,8 @@ class _Report:
     def _pattern(self, item: o.Object) -> str:
         if item.id in self.theorems:
             return "Theorem {}"
+        if item.id in self.conjectures:
+            return "Conjecture {}"
         if isinstance(item, o.Claim):
             return _NOUNS.get(self.status.of(item.id), "Open claim") + " {}"
         return {"source": "[{}]", "inference": "Argument {}"}.get(item.type, item.type.capitalize() + " {}")
@@ -82,15 +89,21 @@ class _Report:
         route, ids = self.verdict.route, [step.id for step in self.steps]
         shown = whole_proof(state, route, ids).definitions if route else definitions_for(state, ids)
         say.refs([*(step.claim for step in self.steps), *shown])
-        proof = [*(self._statement(id) for id in shown if id not in self.printed), *self._proof()]
-        if proof and not solved:
+        proof = [*(self._statement(id) for id in shown if id not in self.printed), *self._proof(self.steps)]
+        if proof and not (solved or self.is_topic):
             proof.insert(0, b.para("These results passed review. They do not count as a solution."))
-        remains = list(self._remains()) if self.verdict is verdict_of(state) and not solved else []
+        is_open = not solved and (not self.is_topic or state.derived(why_closed) != "explored")
+        remains = list(self._remains()) if self.verdict is verdict_of(state) and is_open else []
+        explored = self._explorations() if self.verdict.question == o.ROOT else ()
+        title = (
+            "The proof" if solved else "Proofs and counterexamples" if self.is_topic else "Partial results"
+        )
         problem = list(asked(say)) if self.verdict.question == o.ROOT else []
         long = len(say.prose.problem) > LONG_PROBLEM
         front = [
             say.outcome(),
             *(() if long else problem),
+            *(explored if self.is_topic else ()),
             *b.section("What this rests on", [b.Paragraph(say.caution()), *b.bullets(self._basis())]),
             *b.section("Where a referee should start", self._first_steps()),
             *(problem if long else ()),
@@ -98,8 +111,9 @@ class _Report:
         scrutinised = [*ids, *sources_under(state, ids), *([route.id] if route else ())]
         body = [
             *b.section("Overview", say.overview()),
-            *b.section("The proof" if solved else "Partial results", proof),
+            *b.section(title, proof),
             *b.section("Why this settles the problem", self._integration()),
+            *(() if self.is_topic else explored),
             *b.section("Contrary evidence", b.bullets(contrary_evidence(say))),
             *b.section("Objections and rulings", b.bullets(objections(say, scrutinised))),
             *b.section("The user's own work", contributions(say) if problem else ()),
@@ -193,14 +207,24 @@ class _Report:
             items.append((b.para(self.say.ref(step.claim), f": {why}."),))
         return (b.Items(tuple(items), 1),) if items else ()
 
-    def _proof(self) -> Iterator[b.Block]:
+    def _explorations(self) -> b.Blocks:
+        """With the arguments about their conjectures that have not been printed yet."""
+        spine = (self.state.the(o.Inference, id) for id in self.status.spine(*results(self.state)))
+        proofs = b.section(
+            "Proofs and counterexamples", self._proof([x for x in spine if x.id not in self.printed]), 2
+        )
+        found = tuple(exploration.sections(self.say, self.printed))
+        self.printed.update(self.conjectures)
+        return found + proofs
+
+    def _proof(self, steps: list[o.Inference]) -> Iterator[b.Block]:
         say = self.say
-        if above := [step.claim for step in self.steps if step.id in self.printed and self.verdict.route]:
+        if above := [step.claim for step in steps if step.id in self.printed and self.verdict.route]:
             yield b.para("It uses ", *say.refs(above), ", proved above.")
-        for step in (step for step in self.steps if step.id not in self.printed):
+        for step in (step for step in steps if step.id not in self.printed):
             self.printed.add(step.id)
             if step.claim not in self.printed:
-                status = say.claim_status(step.claim, self.conditions[step.conclusion])
+                status = say.claim_status(step.claim, self.conditions.get(step.conclusion))
                 yield self._statement(step.claim, status)
             else:
                 yield b.para("Another proof of ", say.ref(step.claim), " is the one that this result uses.")
@@ -259,6 +283,7 @@ class _Report:
         state, say, item = self.state, self.say, self.state.objects[id]
         self.printed.add(id)
         self.cite(id)
+        remark = exploration.remark(say, id) if id in self.conjectures else remark
         remark, body = remark or say.standing(item), say.body(item)
         if isinstance(item, o.Claim):
             body += (

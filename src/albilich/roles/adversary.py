@@ -7,6 +7,7 @@ from albilich.kernel.events import Lease
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.planning.checks import in_conflict
+from albilich.planning.exploration import ATTACK
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
 from albilich.planning.obligation import RESEARCH, Obligation
@@ -52,6 +53,11 @@ def _is_wanted(state: State, work: Work) -> bool:
 
 
 def _ask(state: State, lease: Lease) -> str:
+    if lease.duty == ATTACK:
+        return (
+            f"The conjecture `{lease.claim}` was guessed from examples. Before anyone tries to prove it, "
+            "try to refute it: on degenerate cases, and well beyond its evidence. Add no route."
+        )
     if settings_of(state).manuscript:
         return (
             f"A paper's proof of `{lease.claim}` was rejected. Try small cases: is the statement itself "

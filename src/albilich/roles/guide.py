@@ -11,11 +11,13 @@ from albilich.kernel.computations import Texts
 from albilich.kernel.contents import NUMBERED
 from albilich.kernel.events import ASK, Lease
 from albilich.kernel.objections import OBJECTIONABLE, bare
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import Verdict, verdicts_of
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled
 from albilich.planning.obligation import PLAN, Obligation
+from albilich.reports import exploration
+from albilich.reports.describe import line
 from albilich.roles._packet import Packet
 from albilich.roles.role import Filing, Role
 from albilich.store.search import text_of, words
@@ -80,14 +82,21 @@ def _nearest(state: State, question: str) -> list[o.Object]:
     return [*dict.fromkeys([*named, *sorted(shared, key=lambda x: -shared[x])[:_NEAREST]])]
 
 
-def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
-    p, verdict, inquiry = Packet(state, lease, ROOM), verdict_of(state), state.the(o.Inquiry, lease.target)
+def _outcome(state: State, verdict: Verdict) -> str:
     sources = ", ".join(recalled(state, verdict.spine))
     along = f", along `{verdict.route.id}`" if verdict.route else ""
-    yield f"# The outcome\n\n`{verdict.outcome}`{along}{sources and ', on the unchecked sources '}{sources}."
+    asked = line(state, state.objects[verdict.question]) if verdict.question != o.ROOT else "The problem"
+    return f"- {asked}: `{verdict.outcome}`{along}{sources and ', on the unchecked sources '}{sources}."
+
+
+def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
+    p, inquiry = Packet(state, lease, ROOM), state.the(o.Inquiry, lease.target)
+    yield "# The outcome\n\n" + "\n".join(_outcome(state, verdict) for verdict in verdicts_of(state).values())
     yield from p.listed(
         "What the question names, and what has failed", _nearest(state, inquiry.text), 4_000, 400
     )
+    if conjectures := "\n".join(exploration.lines(state)):
+        yield f"# How the conjectures stand\n\n{fenced(conjectures)}"
     yield from p.hints(None)
     yield from p.state_of_work()
     yield from _conversation(state, inquiry)

@@ -10,6 +10,7 @@ from albilich.kernel.state import State
 from albilich.kernel.status import status_of
 from albilich.planning.breadth import FRESH, fresh_duty, has_free_seat, is_due, is_nearly_done, seat
 from albilich.planning.checks import second_reviews
+from albilich.planning.exploration import explores_only
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS
 from albilich.planning.jobs import is_awaiting_jobs
@@ -52,7 +53,7 @@ def _owed(state: State) -> tuple[list[Obligation], list[Obligation]]:
     # Nor must the work on another question.
     if is_researching(state) and (aside or (frontier_of(state).live and without_a_route(state))):
         owed.append(find_a_route())
-    return sorted(owed, key=ranking(state)), last
+    return sorted(owed, key=ranking(state)), [] if explores_only(state) else last
 
 
 def _with_breadth(state: State, owed: list[Obligation]) -> list[Obligation]:
