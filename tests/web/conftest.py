@@ -20,7 +20,7 @@ def browser():
 def expect(browser):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)  # which only a failure waits for
+    expect.set_options(timeout=30_000)  # which only a failure waits for
     return expect
 
 
@@ -42,7 +42,7 @@ def stack(make):
 def visit(browser, errors, stack):
     def visit(url, width=1280, height=720):
         page = stack.enter_context(browser.new_page(viewport={"width": width, "height": height}))
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         # The browser logs a refusal or a lost server too, which the page itself must show.
         page.on("console", lambda x: x.type == "error" and not _is_shown(x.text) and errors.append(x.text))
         page.on("pageerror", lambda error: errors.append(error))

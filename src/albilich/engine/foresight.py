@@ -2,7 +2,7 @@
 
 import msgspec
 
-from albilich.engine import steering
+from albilich.engine import questions, steering
 from albilich.kernel import objects as o
 from albilich.kernel.authority import PERSON
 from albilich.kernel.commit import commit
@@ -25,12 +25,14 @@ def _standing(state: State, claim: str) -> str:
     return status.of(claim).replace("_", " ") + " (conditionally)" * bool(status.conditional_on(claim))
 
 
-def foresee(timeline: Timeline, action: str, target: str | None) -> Changes:
+def foresee(timeline: Timeline, action: str, target: str | None, text: str) -> Changes:
     """Raises Rejected if the direction would be refused."""
     before, after = timeline.state, timeline.at(timeline.state.revision)
-    commit(
-        after, Patch(PERSON, PERSON, after.revision, tuple(steering.direction(after, action, target, "?")))
+    amends = action == "amend"
+    operations = (
+        questions.amendment(after, text) if amends else steering.direction(after, action, target, text)
     )
+    commit(after, Patch(PERSON, PERSON, after.revision, tuple(operations)))
     outcome = verdict_of(before).outcome, verdict_of(after).outcome
     claims = {x.id: (_standing(before, x.id), _standing(after, x.id)) for x in before.all(o.Claim)}
     return Changes(

@@ -25,23 +25,28 @@ def _require_research(state: State) -> None:
         raise AlbilichError("An audit has no problem of its own. Edit the paper, and audit it again.")
 
 
-def amend(desk: Desk, problem: str) -> dict[str, Any]:
+def amendment(state: State, problem: str) -> list[o.Operation]:
     givens = _givens(problem := checked(problem))
+    _require_research(state)
+    if problem == state.the(o.Root, o.ROOT).text:
+        raise AlbilichError("That is the problem as it stands, so there is nothing to amend.")
+    number = Numbering(state)
+    granted = (x for x in state.all(o.Source) if state.standing[x.id] == "granted")
+    old = {x.statement: x.id for x in granted if x.location == GIVEN and not withdrawn(state, x.id)}
+    drops = tuple(id for statement, id in old.items() if statement not in givens)
+    operations: list[o.Operation] = [
+        o.Amendment(number(o.Amendment), problem, touched(state, problem), drops)
+    ]
+    for statement in (statement for statement in givens if statement not in old):
+        operations += assumption(state, number, statement, GIVEN, operations)
+    return operations
+
+
+def amend(desk: Desk, problem: str) -> dict[str, Any]:
     with desk.store.writing() as state:
-        _require_research(state)
         desk.expire(state)
-        if problem == state.the(o.Root, o.ROOT).text:
-            raise AlbilichError("That is the problem as it stands, so there is nothing to amend.")
-        number, before = Numbering(state), [*status_of(state).proof]
-        granted = (x for x in state.all(o.Source) if state.standing[x.id] == "granted")
-        old = {x.statement: x.id for x in granted if x.location == GIVEN and not withdrawn(state, x.id)}
-        drops = tuple(id for statement, id in old.items() if statement not in givens)
-        operations: list[o.Operation] = [
-            o.Amendment(number(o.Amendment), problem, touched(state, problem), drops)
-        ]
-        for statement in (statement for statement in givens if statement not in old):
-            operations += assumption(state, number, statement, GIVEN, operations)
-        done = give(desk, state, operations)
+        before = [*status_of(state).proof]
+        done = give(desk, state, amendment(state, problem))
         return done | {"reopened": [o.claim_of(x) for x in before if x not in status_of(state).proof]}
 
 

@@ -96,7 +96,8 @@ def _node(node: b.Node, frame: _Frame, place: Point) -> Markup:
 
 def svg(graph: Sequence[b.Node], room: float = math.inf) -> Markup:
     """Where the statements would make it wider than the `room`, in pixels, a node has only its name."""
-    layout = lay_out({node.anchor: [other for other, _ in node.needs] for node in graph})
+    tops = [node.anchor for node in graph if node.is_question]
+    layout = lay_out({node.anchor: [other for other, _ in node.needs] for node in graph}, tops)
     places = layout.places
     points = [*places.values(), *(point for bends in layout.bends.values() for point in bends)]
     if (frame := _Frame(graph, points)).size[0] > room:

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping
 
 from albilich.kernel import objects as o
-from albilich.kernel.outcome import is_dead, verdict_of
+from albilich.kernel.outcome import is_dead, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, recalled, status_of, withdrawn
 from albilich.planning.blockers import refuted_premises
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.reports import outline as b
-from albilich.reports.passages import Passages
+from albilich.reports.passages import Passages, count
+from albilich.reports.questions import title
 
 MAX_WORDY = 40
 """In a larger graph a node shows only its name."""
@@ -40,9 +41,9 @@ def _claim_look(state: State, claim: str) -> str:
 
 
 def look(state: State, id: str) -> str:
-    """Of the problem, a claim or a source."""
-    if id == o.ROOT:
-        return {"solved": "verified", "conditional": "conditional"}.get(verdict_of(state).outcome, "root")
+    """Of a question, a claim or a source."""
+    if verdict := verdicts_of(state).get(id):
+        return {"solved": "verified", "conditional": "conditional"}.get(verdict.outcome, "root")
     if id not in state.standing:
         return _claim_look(state, id)
     if state.is_blocked(id):
@@ -51,11 +52,11 @@ def look(state: State, id: str) -> str:
 
 
 def _needs(state: State, id: str) -> Needs:
-    status, verdict = status_of(state), verdict_of(state)
+    status, verdict = status_of(state), verdicts_of(state).get(id)
     edges: list[tuple[str, b.Edge]] = []
-    for route in state.all(o.Route) if id == o.ROOT else ():
+    for route in (x for x in state.all(o.Route) if x.question == id) if verdict else ():
         unsettled: b.Edge = "failed" if is_dead(state, status, route) else "pending"
-        edges.append((route.conclusion, "accepted" if route == verdict.route else unsettled))
+        edges.append((route.conclusion, "accepted" if verdict and route == verdict.route else unsettled))
     for inference in state.arguments.get(id, ()):
         kind: b.Edge = "failed" if fallen(state, inference.id) else "pending"
         kind = "accepted" if inference.id in status.steps else kind
@@ -69,10 +70,15 @@ def _needs(state: State, id: str) -> Needs:
 
 def spine(state: State) -> set[str]:
     """The proof; failing that, what the live routes need; failing that, the partial results."""
-    status, frontier, steps = status_of(state), frontier_of(state), verdict_of(state).spine
-    wanted = frontier.branch(*(route.id for route in frontier.live)) if not steps else {}
+    verdicts = verdicts_of(state)
+    status, frontier, steps = (
+        status_of(state),
+        frontier_of(state),
+        [id for x in verdicts.values() for id in x.spine],
+    )
+    wanted = frontier.branch(*(route.id for route in frontier.live if not verdicts[route.question].route))
     settled = [x for claim in wanted for x in (claim, o.NOT + claim) if x in status.proof]
-    steps = steps or status.spine(*(settled if wanted else partial_results(state)))
+    steps += status.spine(*(settled if wanted or steps else partial_results(state)))
     return {*wanted, *(x for id in steps for x in (state.the(o.Inference, id).claim, *state.sources[id]))}
 
 
@@ -97,8 +103,8 @@ def _near(needs: dict[str, Needs], centre: str) -> dict[str, str]:
     kept = {centre, *users[centre][:NEIGHBOURS], *[*needs[centre]][:NEIGHBOURS]}
     notes = {}
     for id in kept:
-        beyond = {"uses": needs[id].keys() - kept, "used by": {*users[id]} - kept}
-        notes[id] = ", ".join(f"{words} {len(rest)} more" for words, rest in beyond.items() if rest)
+        rest = {*needs[id], *users[id]} - kept
+        notes[id] = count(len(rest), "more link") if rest else ""
     for id in needs.keys() - kept:
         del needs[id]
     return notes
@@ -118,8 +124,8 @@ def graph(
     A run with no routes may name its main `results`, each with whether it stands.
     A graph that is too large for its statements is cut down to what lies `around` a node, if one is named.
     """
-    state = say.state
-    ids = [o.ROOT, *(x.id for x in (*state.all(o.Claim), *state.all(o.Source)) if x.id in labels)]
+    state, verdicts = say.state, verdicts_of(say.state)
+    ids = [*verdicts, *(x.id for x in (*state.all(o.Claim), *state.all(o.Source)) if x.id in labels)]
     looks = {id: look(state, id) for id in ids}
     if not failed:
         used = spine(state)
@@ -132,15 +138,16 @@ def graph(
     nodes, wordy = [], len(needs) <= MAX_WORDY
     for id, edges in needs.items():
         item = state.objects[id]
-        sources = recalled(state, verdict_of(state).spine) if id == o.ROOT else say.status.conditional_on(id)
+        sources = recalled(state, verdicts[id].spine) if id in verdicts else say.status.conditional_on(id)
         notes = ["still open"] if wordy and looks[id] == "reduced" else []
         notes += ["if " + ", ".join(labels.get(source, source) for source in sources)] if sources else []
         notes += [f"{lost[id]} folded"] if lost.get(id) else []
         notes += [beyond[id]] if beyond.get(id) else []
         text = say.prose.line(item.statement) if wordy and isinstance(item, o.Claim | o.Source) else ()
-        label = "The problem" if id == o.ROOT else labels[id]
+        text = say.prose.line(item.text) if wordy and isinstance(item, o.Root) and id != o.ROOT else text
+        label = title(say, id) if id in verdicts else labels[id]
         shown = tuple(_only(edges, needs, failed).items())
-        nodes.append(b.Node(id, label, looks[id], text, "; ".join(notes), shown))
+        nodes.append(b.Node(id, label, looks[id], text, "; ".join(notes), shown, id in verdicts))
     return tuple(nodes)
 
 

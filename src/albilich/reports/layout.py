@@ -1,13 +1,11 @@
 """Places a directed graph in layers. Graphviz would do it better, but weighs more than all the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
 
 from msgspec import Struct
-
-from albilich.kernel.objects import ROOT
 
 MAX_BENDS = 1_500
 SWEEPS = 3
@@ -54,11 +52,11 @@ def _spread(wanted: list[float], sizes: list[float]) -> list[float]:
     return [start + offset for start, offset in zip(starts, offsets, strict=True)]
 
 
-def _layers(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """Each node lies below all that need it, unless the edge closes a cycle. The root is alone on top."""
+def _layers(needs: Mapping[str, Sequence[str]], tops: Collection[str]) -> dict[str, int]:
+    """Each node lies below all that need it, unless the edge closes a cycle. The `tops` are alone on top."""
     entered, left = _search(needs)
     rank = {node: number for number, node in enumerate(left)}
-    layer = {node: int(node != ROOT and ROOT in needs) for node in entered}
+    layer = {node: int(bool(tops) and node not in tops) for node in entered}
     for node in reversed(left):
         for other in needs[node]:
             if rank[other] < rank[node]:
@@ -76,8 +74,8 @@ def _pulled(row: list[str], neighbours: Mapping[str, list[str]], place: dict[str
     return wanted
 
 
-def lay_out(needs: Mapping[str, Sequence[str]]) -> Layout:
-    layer = _layers(needs)
+def lay_out(needs: Mapping[str, Sequence[str]], tops: Collection[str] = ()) -> Layout:
+    layer = _layers(needs, tops)
     edges = [(node, other) for node in layer for other in needs[node] if layer[other] > layer[node]]
     bent = sum(layer[other] - layer[node] - 1 for node, other in edges) <= MAX_BENDS
     above, below, via = defaultdict(list), defaultdict(list), {}

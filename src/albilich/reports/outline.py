@@ -113,6 +113,7 @@ class Node(Struct, frozen=True):
     text: Line = ()
     note: str = ""
     needs: tuple[tuple[str, Edge], ...] = ()
+    is_question: bool = False
 
 
 Block = Paragraph | Listing | Items | Table | Quote | Heading | Notice | Statement | Proof

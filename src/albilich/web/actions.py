@@ -12,9 +12,10 @@ from albilich.kernel import objects as o
 from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import count, mark
 from albilich.store.log import digest
-from albilich.web import cost
+from albilich.web import cost, previews
 from albilich.web.directions import summary
 from albilich.web.scene import Scene, verb
+from albilich.web.starter import Starter
 from albilich.web.viewer import Viewer
 
 LISTED = 12
@@ -62,6 +63,12 @@ FORMS = {
     ),
     "undo": Form("This takes the direction back. The log keeps both.", grave=True),
     "cancel": Form("This stops {}. What it has printed and written is kept.", verb="Stop it"),
+    "amend": Form(
+        "Claims, dead ends and the notebook stay. No verdict on the old problem counts for the new one.",
+        "The problem as it should read",
+        verb="Amend",
+    ),
+    "extend": Form("A generalisation or a sharper bound, say. It has an outcome of its own.", "The question"),
     "start": Form("Models work on the run until it ends or the budget is spent."),
 }
 
@@ -73,6 +80,12 @@ def _terms(viewer: Viewer) -> tuple[list[tuple[str, str]], str]:
     return terms, digest(repr(terms))
 
 
+def _agreed(viewer: Viewer, order: Order) -> Starter:
+    if order.terms != _terms(viewer)[1] or not viewer.starter:
+        raise AlbilichError("The model or the budget is not what you were shown. Open this dialog again.")
+    return viewer.starter
+
+
 def _subject(scene: Scene, item: o.Object) -> Child:
     if isinstance(item, o.Computation):
         return scene.say.prose(item.question)
@@ -81,7 +94,7 @@ def _subject(scene: Scene, item: o.Object) -> Child:
 
 
 def _consequences(scene: Scene, order: Order) -> Iterator[Child]:
-    after = foresee(scene.timeline, order.action, order.target)
+    after = foresee(scene.timeline, order.action, order.target, order.text or "?")
     if after.outcome:
         yield el(
             "p.warning", "The outcome goes from ", mark(after.outcome[0]), " to ", mark(after.outcome[1]), "."
@@ -120,6 +133,11 @@ def _body(viewer: Viewer, order: Order, form: Form) -> Iterator[Child]:
         yield cost.budget(scene) if order.action == "budget" else None
 
 
+def _problem(viewer: Viewer) -> str:
+    with viewer.run.reading() as state:
+        return state.the(o.Root, o.ROOT).text
+
+
 def dialog(viewer: Viewer, order: Order) -> dict[str, Any]:
     if not (form := FORMS.get(order.action)):
         raise AlbilichError(f"There is no action {order.action!r}.")
@@ -133,23 +151,30 @@ def dialog(viewer: Viewer, order: Order) -> dict[str, Any]:
         if form.asks and not (form.grave or form.optional)
         else form.verb or verb(order.action),
         "terms": key,
+        "text": _problem(viewer) if order.action == "amend" else "",
     }
 
 
 def preview(viewer: Viewer, order: Order) -> str:
     """The text as it will be set, if it has any mathematics."""
     with viewer.scene() as scene:
+        if order.action == "amend":
+            changed = order.text.strip() != scene.state.the(o.Root, o.ROOT).text
+            return group(_consequences(scene, order) if changed else None, previews.problem(order.text))
         typeset = order.action != "budget" and ("$" in order.text or "\\" in order.text)
         return group(scene.say.prose(order.text[: o.MAX_TEXT])) if typeset else ""
 
 
 def carry_out(viewer: Viewer, order: Order) -> dict[str, Any]:
-    if order.action == "cancel":
-        return viewer.run.cancel_job(order.target or "")
-    if order.action != "start":
-        return viewer.run.steer(order.action, order.target, order.text)
-    if order.terms != _terms(viewer)[1]:
-        raise AlbilichError("The model or the budget is not what you were shown. Open this dialog again.")
-    assert viewer.starter
-    viewer.starter.start(viewer.run)
-    return {}
+    run = viewer.run
+    match order.action:
+        case "cancel":
+            return run.cancel_job(order.target or "")
+        case "amend":
+            return run.amend(order.text)
+        case "extend":
+            return run.extend(order.text)
+        case "start":
+            _agreed(viewer, order).start(run)
+            return {}
+    return run.steer(order.action, order.target, order.text)

@@ -31,13 +31,11 @@ class AuditPassages(Passages):
         state, names = self.state, {}
         for place in edition(state):
             name = printed(place.name) if place.kind == "prose" else printed(place.name).partition(" (")[0]
-            if state.get(o.Source, place.on):
-                names[place.on] = f"[{clip(printed(state.the(o.Source, place.on).location), 24)}]"
-            elif place.on in state.premises:
+            if place.on in state.premises:
                 names[place.on] = f"the proof of {name}"
             elif place.on != o.ROOT:
                 names[place.on] = name.replace(" in the text", f" at line {place.line}")
-        return names
+        return names | {x.id: f"[{clip(printed(x.location), 28)}]" for x in state.all(o.Source)}
 
     def words(self, text: str) -> str:
         return self.referee.printed(authors_words(text))

@@ -36,8 +36,9 @@ def card(scene: Scene, item: o.Object | str, why: str = "") -> Markup:
         body = question, jobs.progress(scene, item.id), folded("code", "Scope, code and output", rest)
     else:
         body = contents(scene, item)
-    head = el("header", el("h4", say.ref(item.id)), " ", el("span.quiet", marks, why and f" It {why}."))
-    return el("article.card", head, body, data_key=item.id)
+    head = el("header", el("h4", say.ref(item.id)), " ", el("span.quiet", marks))
+    lack = el("p.why", f"It {why}.") if why and not isinstance(item, o.Source) else None
+    return el("article.card", head, lack, body, data_key=item.id)
 
 
 def contents(scene: Scene, item: o.Object) -> Iterator[Child]:

@@ -1,11 +1,14 @@
 """One object in full, for the side panel."""
 
+import copy
 from collections.abc import Iterator
 
 from albilich.kernel import objects as o
 from albilich.kernel.meaning import Meanings
+from albilich.kernel.outcome import verdicts_of
 from albilich.kernel.status import withdrawn
 from albilich.reports import outline as b
+from albilich.reports import questions
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import mark
 from albilich.web import tasks
@@ -15,14 +18,24 @@ from albilich.web.scene import Scene, folded, words
 
 def details(scene: Scene, item: o.Object) -> Iterator[Child]:
     state, id = scene.state, item.id
-    if id == o.ROOT:
-        yield el("h2", "The problem"), scene.say.problem(), _signed(scene, id), scene.buttons(id, "sign")
+    if id in verdicts_of(state):
+        yield _question(scene, id)
     else:
         name = scene.audit.names.get(id, id) if scene.audit else id
         marks = () if isinstance(item, o.Inference) else scene.say.standing(item)
         yield el("h2", el("span.quiet", f"{item.type} "), name), el("p.quiet", marks), _whole(scene, item)
     remarks = [x for x in state.on(id, o.Attached) if isinstance(x, o.Note | o.Advice | o.Steering)]
     yield scene.listed("Notes, advice and steering", remarks[::-1], card, limit=5)
+
+
+def _question(scene: Scene, id: str) -> Iterator[Child]:
+    say = copy.copy(scene.say)
+    say.verdict = verdicts_of(scene.state)[id]
+    _, *asked = questions.asked(say)
+    yield el("h2", "The paper" if scene.audit else questions.title(say, id)), asked, say.outcome()
+    if not scene.audit:
+        yield scene.buttons(id, "hint", "sign", "amend" if id == o.ROOT else "undo")
+    yield scene.listed("Routes", [x for x in scene.state.all(o.Route) if x.question == id], card)
 
 
 def _whole(scene: Scene, item: o.Object) -> Child:
@@ -67,9 +80,12 @@ def _argument(scene: Scene, inference: o.Inference, open: bool) -> Child:
     state, say, id = scene.state, scene.say, inference.id
     lacks = say.lacks(inference)
     text = scene.audit.words(inference.argument) if scene.audit else inference.argument
+    standing = say.standing(inference)
+    if lacks and standing == (mark("accepted"),):
+        standing = (b.Mark("open", "accepted, if its premises hold"),)
     return folded(
         id,
-        (b.strong("Refutation" if inference.refutes else "Proof"), f" {id} ", say.standing(inference)),
+        (b.strong("Refutation" if inference.refutes else "Proof"), f" {id} ", standing),
         el("p.quiet", "It needs what is not established: ", lacks, ".") if lacks else None,
         (say.prose(text), say.credit(inference), scene.byline(id)),
         _signed(scene, id),

@@ -7,11 +7,11 @@ from albilich.audit.verdicts import main_results
 from albilich.engine.run import Run
 from albilich.folding import plain_words
 from albilich.kernel import objects as o
-from albilich.kernel.outcome import verdict_of
+from albilich.kernel.outcome import verdicts_of
 from albilich.planning.blockers import aside, blockers
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
-from albilich.reports import drawing
+from albilich.reports import drawing, questions
 from albilich.reports.facts import open_debts
 from albilich.reports.graph import MAX_WORDY, graph, spine
 from albilich.reports.markup import Child, el
@@ -90,14 +90,19 @@ def _obstacles(scene: Scene) -> Iterator[Child]:
 
 
 def glance(scene: Scene) -> Iterator[Child]:
-    state, say, verdict = scene.state, scene.say, verdict_of(scene.state)
+    state, say, verdict = scene.state, scene.say, scene.say.verdict
     if scene.audit:
         yield from _audit(scene, scene.audit.referee)
         return
-    short = len(say.prose.problem) <= SHORT_PROBLEM
-    yield say.outcome(), el("p.quiet", say.caution())
-    yield tasks.at_work(scene)
-    yield folded("problem", "The problem", say.problem(), open=short or not state.all(o.Claim))
+    several = len(verdicts_of(state)) > 1
+    yield el("div", questions.outcomes(say)), el("h3", say.ref(verdict.question)) if several else None
+    yield say.outcome(), el("p.quiet", say.caution()), tasks.at_work(scene)
+    _, *asked = questions.asked(say)
+    short = len(state.the(o.Root, verdict.question).text) <= SHORT_PROBLEM
+    yield folded(
+        "problem", questions.title(say, verdict.question), asked, open=short or not state.all(o.Claim)
+    )
+    yield scene.buttons(o.ROOT, "amend", "extend", "sign")
     if verdict.route:
         steps = [state.the(o.Inference, id).claim for id in reversed(verdict.spine)]
         yield scene.listed("The proof, from the top", steps, card, limit=BRIEF)

@@ -6,7 +6,7 @@ from pathlib import Path
 from albilich.audit.layout import Layout, Submission
 from albilich.audit.preview import preview
 from albilich.audit.report import as_printed
-from albilich.engine.problem import opening, read_problem
+from albilich.engine.problem import opening
 from albilich.kernel import objects as o
 from albilich.kernel.state import REVIEWS
 from albilich.manuscript.read import read_manuscript
@@ -19,8 +19,7 @@ from albilich.tex.printed import printed
 SHOWN = 40
 
 
-def problem(source: Path) -> Iterator[Child]:
-    text = read_problem(source)
+def problem(text: str) -> Iterator[Child]:
     prose = Prose(text, lambda _: None)
     yield prose(prose.problem)
     if given := [prose(x.statement) for x in opening(text) if isinstance(x, o.Source)]:

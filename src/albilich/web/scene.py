@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 
 from albilich.engine.activity import Activity
 from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdicts_of
 from albilich.kernel.state import State
 from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import Passages
+from albilich.reports.questions import title
 from albilich.scheduler.plan import plan
 from albilich.store.timeline import Timeline
 from albilich.web.audits import AuditPassages
@@ -58,6 +60,8 @@ class Scene:
     def _cite(self, id: str) -> b.Ref | None:
         if id == o.ROOT:
             return b.Ref(id, "the paper" if self.audit else "the problem")
+        if id in verdicts_of(self.state):
+            return b.Ref(id, title(self.say, id))
         if self.audit and id in self.audit.names:
             return b.Ref(id, self.audit.names[id])
         if self.state.get(o.Definition, id):
@@ -112,7 +116,7 @@ def table(head: Sequence[str], rows: Sequence[Sequence[Child]]) -> Markup:
 
 
 def verb(action: str) -> str:
-    return {"sign": "Sign off"}.get(action, action.capitalize())
+    return {"sign": "Sign off", "extend": "Add a question"}.get(action, action.capitalize())
 
 
 def words(name: str) -> str:

@@ -121,7 +121,8 @@ def _top(scene: Scene) -> Iterator[Child]:
     yield el("h1", scene.timeline.path.stem), el(f"span.mark.outcome.{outcome.tone}", outcome.title)
     yield el("span.quiet.spent", scene.say.spending(scene.seconds), used and f" · {used}")
     halt = ("pause", "stop") if scene.say.stop_reason is None else ("pause",) * ("root" in scene.state.paused)
-    yield scene.buttons("root", "hint", "assume", "budget", *halt)
+    research = not settings_of(scene.state).reviews_only or settings_of(scene.state).repair
+    yield scene.buttons("root", *(("hint", "assume") if research else ()), "budget", *halt)
 
 
 def _now(scene: Scene, can_start: bool) -> Child:

@@ -2,7 +2,8 @@
 
 const region = document.querySelector("[data-region=main]");
 const canvas = () => region.querySelector(".canvas");
-const LEGIBLE = 0.8;
+const LEGIBLE = 0.66;
+const ROOMY = 0.9; // The scale of a graph that cannot be read whole.
 let x = 0, y = 0, scale = 1;
 let moved = false; // Until the reader moves it, the camera follows a growing graph.
 
@@ -33,7 +34,8 @@ function offset(node) {
 function fit(least) {
   const { clientWidth, clientHeight, firstChild: graph } = canvas();
   const [width, height] = [graph.width.baseVal.value, graph.height.baseVal.value];
-  scale = Math.max(least, Math.min(1.1, clientWidth / width, clientHeight / height));
+  const whole = Math.min(1.1, clientWidth / width, clientHeight / height);
+  scale = whole >= least ? whole : ROOMY;
   x = y = 0;
   // What does not fit is shown from the chosen node, or else from the problem's end.
   const [dx, dy] = offset(nodeOf(canvas().dataset.chosen) ?? nodeOf("root"));
@@ -49,7 +51,7 @@ const inSight = ([dx, dy]) =>
 export function reveal(node) {
   if (!node || (scale >= LEGIBLE && inSight(offset(node)))) return;
   moved = true;
-  if (scale < LEGIBLE) zoom(1 / scale);
+  if (scale < LEGIBLE) zoom(ROOMY / scale);
   pan(...offset(node).map((distance) => -distance));
 }
 

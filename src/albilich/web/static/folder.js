@@ -7,6 +7,9 @@ const LIST_MS = 1500;
 const $ = (selector) => document.querySelector(selector);
 const form = $("form"), trouble = $("form .trouble"), draft = `${location.pathname} new`;
 const { kind, text, upload, file, title, send } = form.elements;
+let named = false; // Until the user types a name, one is suggested.
+
+const suggested = (words) => (words.match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, 5).join("-").slice(0, 60);
 
 function offer(path) {
   const chosen = upload.files[0];
@@ -27,11 +30,11 @@ const preview = debounced(async () => {
 
 // The last source that was touched is the one that counts.
 form.addEventListener("input", ({ target }) => {
-  if (target === title) return;
+  if (target === title) return (named = Boolean(title.value));
   if ([text, upload, file].includes(target)) {
     for (const other of [upload, file]) if (other !== target) other.value = "";
     const name = upload.files[0]?.name ?? file.value;
-    if (name) title.value = name.replace(/\.\w+$/, "").replace(/[^\p{L}\p{N} .+_-]/gu, "-");
+    if (!named) title.value = suggested(name.replace(/\.\w+$/, "") || text.value.replace(/^\\.*|\$.*?\$/gm, ""));
     text.classList.toggle("unused", Boolean(name));
     sessionStorage[draft] = text.value;
   }

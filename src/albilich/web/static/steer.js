@@ -9,7 +9,14 @@ let order;
 
 const draft = ({ action, target }) => `${location.pathname} ${action} ${target}`;
 const body = () => JSON.stringify({ ...order, text: form.text.value });
-const typeset = debounced(async () => morph(preview, form.text.value && (await post("preview", body()).catch(() => ""))));
+const typeset = debounced(async () => {
+  try {
+    morph(preview, form.text.value && (await post("preview", body())));
+  } catch (error) {
+    morph(preview, "");
+    trouble.textContent = error.message;
+  }
+});
 
 export async function ask({ action, target }) {
   let shown;
@@ -23,7 +30,7 @@ export async function ask({ action, target }) {
   morph(preview, "");
   label.hidden = !shown.asks;
   label.firstElementChild.textContent = shown.asks;
-  Object.assign(form.text, { required: shown.required, value: sessionStorage[draft(order)] ?? "" });
+  Object.assign(form.text, { required: shown.required, value: sessionStorage[draft(order)] ?? shown.text ?? "" });
   Object.assign(form.send, { hidden: Boolean(shown.refusal), textContent: shown.verb });
   trouble.textContent = shown.refusal ?? "";
   dialog.dataset.about = action;
@@ -34,6 +41,7 @@ export async function ask({ action, target }) {
 
 form.text.addEventListener("input", () => {
   sessionStorage[draft(order)] = form.text.value;
+  trouble.textContent = "";
   typeset();
 });
 form.cancel.addEventListener("click", () => dialog.close());
