@@ -50,6 +50,7 @@ STEPS = {
     "strict_verifier": [("submit", {"reasoning": "It is 100 * 101 / 2.", "verdict": "accept"})],
     "integration_verifier": [("submit", {"asked": "The sum.", "reasoning": "It is.", "relation": "exact"})],
     "reader": [("submit", {"summary": "Read.", "passages": [{"sentences": "1-24", "kind": "exposition"}]})],
+    "interpreter": [("submit", {"summary": "It asks for a sum.", "terms": [{"term": "integer"}]})],
     "formalizer": [("lean_check", LEAN_TEXT), ("submit", LEAN_TEXT | {"summary": "By evaluation."})],
     "writer": [("submit", {"summary": "The sum is 5050."})],
 }
@@ -166,7 +167,7 @@ def test_on_a_terminal_with_the_dashboard_and_a_model_for_one_role(server):
     ours, theirs = pty.openpty()
     problem = accounts.write("problem.md", "What is the sum of the integers from 1 to 100?")
     roles = ["--role-model", f"writer={APIS['anthropic']}", "--role-effort", "researcher=low"]
-    command = [ALBILICH, "solve", problem, "--model", APIS["openai"], *roles]
+    command = [ALBILICH, "solve", problem, "--model", APIS["openai"], "--no-read-first", *roles]
     with subprocess.Popen(
         command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
     ) as process:
@@ -181,6 +182,35 @@ def test_on_a_terminal_with_the_dashboard_and_a_model_for_one_role(server):
     assert b"Answer: 5050" in shown
     assert [request.find("effort") for request in server.requests[3:5]] == ["low", "high"]
     assert [request.path.endswith("responses") for request in server.requests[-2:]] == [True, False]
+
+
+def test_on_a_terminal_no_research_is_paid_for_until_the_reading_is_confirmed(server):
+    server.script = mathematician
+    problem = accounts.write("problem.md", "What is the sum of the integers from 1 to 100?")
+    command = [ALBILICH, "solve", problem, "--model", APIS["openai"], "--no-ui"]
+    for answer, code in ((b"quit\n", 7), (b"\n", 0)):
+        (ours, theirs), shown = pty.openpty(), b""
+        with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            os.close(theirs)
+            while b"Is that your problem?" not in shown:
+                shown += os.read(ours, 10_000)
+            assert b"It asks for a sum." in shown and b"Undefined: integer" in shown
+            assert len(server.requests) == 1
+            os.write(ours, answer)
+            with suppress(OSError):  # how a terminal ends
+                while os.read(ours, 10_000):
+                    pass
+        assert process.returncode == code
+
+
+def test_a_draft_is_solved_with_no_terminal(server):
+    server.script = mathematician
+    draft = accounts.write("problem.md", "**Theorem 1.** It is $5050$.\n\n*Proof.* Pair them. " + "So. " * 22)
+    command = [ALBILICH, "solve", "--from", draft, "--by", "Carl", "--model", APIS["openai"], "--no-ui"]
+    for _ in range(2):  # the second time it only resumes
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        assert (done.returncode, len(server.requests)) == (0, 5), done.stderr
+    assert "Written by Carl" in draft.with_suffix(".report.md").read_text()
 
 
 def test_a_paper_is_audited(server):

@@ -67,10 +67,12 @@ def test_with_a_problem_a_researcher_is_shown_the_draft_and_names_the_route(tmp_
     p = Project(tmp_path, text, "When does $n$ divide $1 + \\dots + n$?").read()
     assert not p.run.status()["routes"]
     assert r"\newcommand{\half}{/2}" in p.approve()[0].packet
+    p.send(p.take("researcher"), inferences=[proof("gap")])
+    p.approve()
     task = p.take("researcher")
     assert task.claim is None
     assert "For odd $n$, $n$ divides $T(n)$." in task.packet
-    p.send(task, routes=[route("main")], inferences=[proof("gap")])
+    p.send(task, routes=[route("main")])
     p.approve()
     assert p.outcome == "solved"
 

@@ -56,7 +56,7 @@ def _read(given: Text, name: str, finish: Finish) -> Manuscript:
 
 
 def _file_name(given: Text, default: str) -> str:
-    return default if isinstance(given, str) else Path(given).name.encode(errors="replace").decode()
+    return Path(default if isinstance(given, str) else given).name[:255].encode(errors="replace").decode()
 
 
 def _laid_out(manuscript: Manuscript, name: str) -> Layout:
@@ -68,8 +68,8 @@ def _laid_out(manuscript: Manuscript, name: str) -> Layout:
 class UsersDraft:
     """Read before any run is touched, with the corrections beside it, so that a bad one leaves no file."""
 
-    def __init__(self, given: Text, by: str | None = None) -> None:
-        name = _file_name(given, DRAFT)
+    def __init__(self, given: Text, by: str | None = None, name: str | None = None) -> None:
+        name = _file_name(given, name or DRAFT)
         self.offer, layout = Offer(_name_of(by), name, True), _laid_out(_read(given, name, assemble), name)
         if not isinstance(given, str):
             corrections = read_corrections(Path(given).with_suffix(SUFFIX), layout)
@@ -136,16 +136,16 @@ def _offer(store: Store, layout: Layout, offer: Offer) -> dict[str, Any]:
 
 
 def add(
-    store: Store, given: Text | UsersDraft, by: str | None, kind: str | None, on: str | None
+    store: Store, given: Text | UsersDraft, by: str | None, kind: str | None, on: str | None, name: str | None
 ) -> dict[str, Any]:
     if kind not in (None, *KINDS):
         raise AlbilichError(f"A text cannot be added as {kind!r}. The kinds are {', '.join(KINDS)}.")
     if on and kind not in (None, "proof", "counterexample", "note"):
         raise AlbilichError(f"Only a proof, a counterexample or a note is on a claim, and not a {kind}.")
     if isinstance(given, UsersDraft) or kind == DRAFT:
-        draft = given if isinstance(given, UsersDraft) else UsersDraft(given, by)
+        draft = given if isinstance(given, UsersDraft) else UsersDraft(given, by, name)
         return _offer(store, draft.paper.layout, draft.offer)
-    name = _file_name(given, "text")
+    name = _file_name(given, name or "text")
     with store.reading() as state:
         names = _names(state)
         subject = _subject(state, names, on, kind) if on else None

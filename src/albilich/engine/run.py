@@ -226,11 +226,12 @@ class Run:
         by: str | None = None,
         kind: str | None = None,
         on: str | None = None,
+        name: str | None = None,
     ) -> dict[str, Any]:
         """Add a person's own mathematics in TeX or Markdown, from a path or a string. Says what it became."""
         from albilich.engine.adding import add
 
-        return add(self._store, text, by, kind, on)
+        return add(self._store, text, by, kind, on, name)
 
     def problem(self, *, ask: bool = False) -> dict[str, Any]:
         """How the problem was read. With `ask`, a model is to read it too, before any more research."""

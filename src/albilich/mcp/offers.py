@@ -11,6 +11,7 @@ from albilich.backends.base import Backend
 from albilich.engine.run import QUESTION_TOKENS, Run
 from albilich.engine.steering import ACTIONS
 from albilich.engine.toolbox import paged
+from albilich.planning.contributed import KINDS
 from albilich.tasks.draft import submit_spec
 from albilich.tasks.schema import Record, parse
 from albilich.tasks.task import ToolSpec
@@ -92,6 +93,27 @@ class Explore(Record, frozen=True):
     only: Annotated[bool, Meta(description="The problem is only a topic: seek no solution.")] = False
 
 
+class Add(Record, frozen=True):
+    """Add the user's own lemma, proof, conjecture, definition, note or whole draft, in TeX or Markdown. Cite
+    what is in the run as [@ID], and prove a claim of it under `Proof of ID`. A proof is reviewed like any."""
+
+    text: str
+    by: Annotated[str | None, Meta(description="The person whom the report credits.")] = None
+    kind: Annotated[str | None, Meta(description=f"If no heading says: {', '.join(KINDS)}.")] = None
+    on: Annotated[
+        str | None, Meta(description="The claim that a proof, counterexample or note is about.")
+    ] = None
+    name: Annotated[str | None, Meta(description="Of its file. A draft replaces the one of that name.")] = (
+        None
+    )
+
+
+class Problem(Record, frozen=True):
+    """How the problem was read: what it grants, and any undefined macro or term, or missing paper."""
+
+    ask: Annotated[bool, Meta(description="Have a model read it too, as the run's next task.")] = False
+
+
 class TaskNext(Record, frozen=True):
     """Take the next task: its token, instructions, packet, reply schema and tools. One conversation is one
     worker and keeps one name, so that it is never asked to review what it wrote."""
@@ -131,9 +153,11 @@ def without_run(scratch: Run) -> list[Offer]:
     return instruments(scratch, "cas", "library", "outside", "oeis")
 
 
-def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]]) -> Offer:
+def offer(name: str, kind: type[Record], use: Callable[[Any], dict[str, Any]], *verbatim: str) -> Offer:
     # What is inside a reply or a call is checked, and any refusal logged, by the run.
-    return Offer(spec_of(name, kind), lambda data: use(parse(kind, data, verbatim=("reply", "arguments"))))
+    return Offer(
+        spec_of(name, kind), lambda data: use(parse(kind, data, verbatim=("reply", "arguments", *verbatim)))
+    )
 
 
 def for_reading(run: Run) -> list[Offer]:
@@ -160,6 +184,8 @@ def with_run(run: Run, guide: Backend | None = None) -> list[Offer]:
         offer("ask", Ask, lambda r: run.ask(r.question, guide, new=r.new, max_tokens=r.max_tokens)),
         offer("confirm", Confirm, lambda r: run.confirm(r.id)),
         offer("explore", Explore, lambda r: {"id": run.explore(**msgspec.structs.asdict(r))}),
+        offer("add", Add, lambda r: run.add(r.text, by=r.by, kind=r.kind, on=r.on, name=r.name), "text"),
+        offer("problem", Problem, lambda r: run.problem(ask=r.ask)),
         offer("task_next", TaskNext, next_task),
         offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
         offer(
