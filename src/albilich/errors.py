@@ -1,6 +1,8 @@
 """The errors that are a user's or a model's to mend, and so are shown without a traceback."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Mapping
 
 _KINDS = {
@@ -43,3 +45,8 @@ class Rejected(AlbilichError):
 
     def __str__(self) -> str:
         return "\n".join(self.reasons) + (f"\n\n{self.advice}" if self.advice else "")
+
+
+def pip_install(requirement: str) -> str:
+    """The command for this very Python. A bare `pip` is another's, unless its environment was activated."""
+    return shlex.join([sys.executable, "-m", "pip", "install", requirement])

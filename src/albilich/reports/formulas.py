@@ -1,48 +1,42 @@
-"""A formula as MathML. Every format but Markdown typesets only what passes here."""
+"""A formula as MathML. Every format typesets only what passes here."""
 
 import html
 import re
 from functools import lru_cache
+from itertools import accumulate
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from math_core import LatexError, LatexToMathML
 
-from albilich.reports.macros import COMMAND, argument, expand
+from albilich.reports.atoms import TOKEN, step
+from albilich.reports.macros import argument, expand
+from albilich.reports.notation import normal
 from albilich.reports.outline import Formula
 from albilich.tex.macros import Macro
 
-MAX_LENGTH = 6_000
+MAX_LENGTH = 40_000
 MAX_DEPTH = 60
+MAX_GROUPS = 30
 
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _ELEMENTS = re.compile(
     "m(ath|row|i|n|o|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td|style|padded"
-    "|phantom|enclose)"
+    "|phantom|enclose|multiscripts|prescripts)"
 )
-# The report numbers no equations, so a label is printed as its own tag, and references to it still agree.
-_SYNONYMS = {
-    **dict.fromkeys(("tag", "label"), Macro(r"\qquad\text{(#1)}", "m")),
-    **dict.fromkeys(("nonumber", "notag", "qedhere", "allowbreak", "displaybreak"), Macro("")),
-    **dict.fromkeys(("mbox", "hbox", "textnormal", "textup", "textsc", "ref"), Macro(r"\text{#1}", "m")),
-    **dict.fromkeys(("ensuremath", "smash", "mathclap"), Macro("{#1}", "m")),
-    **dict.fromkeys(("dotsc", "dotso"), Macro(r"\ldots")),
-    **dict.fromkeys(("dotsb", "dotsm"), Macro(r"\cdots")),
-    "eqref": Macro(r"\text{(#1)}", "m"),
-    "emph": Macro(r"\textit{#1}", "m"),
-    "bm": Macro(r"\boldsymbol{#1}", "m"),
-    "Bbb": Macro(r"\mathbb"),
-    "substack": Macro(r"\begin{subarray}{c}#1\end{subarray}", "m"),
-    "color": Macro("", "m"),
-    "textcolor": Macro("{#2}", "mm"),
+# What math-core lacks.
+_LACKING = {
+    "varprojlim": Macro(r"\mathop{\underleftarrow{\mathrm{lim}}}"),
+    "varinjlim": Macro(r"\mathop{\underrightarrow{\mathrm{lim}}}"),
+    "varlimsup": Macro(r"\mathop{\overline{\mathrm{lim}}}"),
+    "varliminf": Macro(r"\mathop{\underline{\mathrm{lim}}}"),
+    "smallsetminus": Macro(r"\setminus"),
 }
-_INNER = {
-    **dict.fromkeys(("align", "alignat", "alignedat", "flalign", "split", "eqnarray"), "aligned"),
-    **dict.fromkeys(("gather", "multline"), "gathered"),
-    **dict.fromkeys(("equation", "displaymath"), ""),
-}
-_EDGE = re.compile(r"\\(begin|end)\{([a-zA-Z]+)\*?\}((?<=at\})\{\d+\}|(?<=at\*\})\{\d+\})?")
-_TEXT = re.compile(r"\\text(?:rm|it|bf)?(?=\s*\{)")
-_NESTED = re.compile(r"(?<!\\)\$(.+?)\$|\\\((.+?)\\\)")
+_OPERATOR = re.compile(r"\\(mathop|operatorname\*?)(?![a-zA-Z])")
+_LIMITS = re.compile(r"(?:\s*\\(no)?limits(?![a-zA-Z]))*")
+_GRAFT = "\ue000"
+_FONTS = {"i": "font-style:italic;", "em": "font-style:italic;", "b": "font-weight:bold;"}
+_FAMILIES = {"math-core-sans-serif-font": "font-family:sans-serif;"}
 
 
 def source(formula: Formula) -> str:
@@ -50,57 +44,69 @@ def source(formula: Formula) -> str:
     return " ".join(formula.tex.split())
 
 
-def _unnested(tex: str) -> str:
-    r"""From `\text{if $x$ is}` to `\text{if }{x}\text{ is}`."""
-    parts, position = [], 0
-    while (match := _TEXT.search(tex, position)) and (found := argument(tex, match.end())):
-        words = _NESTED.sub(r"}{\1\2}" + match[0].replace("\\", r"\\") + "{", found[0])
-        parts += [tex[position : match.end()], "{", words, "}"]
-        position = found[1]
-    return "".join(parts) + tex[position:]
+def _operators(tex: str) -> tuple[str, list[str]]:
+    """math-core sets limits only on a plain name. So one stands in for each other operator, for a while."""
+    done, position, operators = "", 0, list[str]()
+    while (match := _OPERATOR.search(tex, position)) and (found := argument(tex, match.end())):
+        name, limits = found[0], _LIMITS.match(tex, found[1])
+        assert limits
+        if match[1] == "mathop" or not re.fullmatch("[a-zA-Z]+", name):
+            upright = r"\mathrm{" + re.sub(r"(?<=[a-zA-Z])-(?=[a-zA-Z])", r"\\text{-}", name) + "}"
+            operators.append(name if match[1] == "mathop" else upright)
+            name = f"{_GRAFT}{len(operators) - 1}"
+        under = not limits[1] if limits[0] else match[1] != "operatorname"
+        done += rf"{tex[position : match.start()]}\operatorname{'*' * under}{{{name}}}"
+        done += r"\limits " if limits[0] and under else ""
+        position = limits.end()
+    return done + tex[position:], operators
 
 
-def _edge(match: re.Match[str]) -> str:
-    inner = _INNER.get(match[2])
-    return match[0] if inner is None else inner and rf"\{match[1]}{{{inner}}}"
+def _converted(tex: str, display: bool) -> Element:
+    tex, operators = _operators(tex)
+    text = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+    # math-core leaves out the space after \colon.
+    text = text.replace("<mi>:</mi>", '<mo lspace="0.1em" rspace="0.3em">:</mo>')
+    # XML lacks HTML's named characters, such as &ApplyFunction;.
+    root = ElementTree.fromstring(re.sub(r"&\w+;", lambda m: html.escape(html.unescape(m[0])), text))
+    for element in list(root.iter()):
+        if element.tag == "mtext" and len(element):
+            style = (_FONTS.get(x.tag) or _FAMILIES.get(x.get("class", ""), "") for x in element.iter())
+            element.set("style", "".join(style) + "font-family:monospace;" * (element[0].tag == "code"))
+            element.text, element[:] = "".join(element.itertext()), []
+        elif operators and (element.text or "").startswith(_GRAFT):
+            element[:] = _converted(operators[int((element.text or "")[1:])], False)
+            element.tag, element.text = "mrow", None
+        elif "\ufe01" in (element.text or ""):
+            element.set("class", "script")
+    return root
 
 
-def normal(tex: str) -> str:
-    """The same formula on one line, in the part of amsmath that fits inside any pair of delimiters."""
-    tex = re.sub(r"(?<!\\)((?:\\\\)*)%(\n)?", lambda match: match[1] + ("" if match[2] else r"\%"), tex)
-    tex = re.sub(r"\\\\\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", r"\\\\", " ".join(tex.split()))
-    if "{eqnarray" in tex:
-        tex = re.sub(r"&(\s*(?:[=<>]|\\[a-zA-Z]+)\s*)&", r"&\1 ", tex)
-    if r"\tag" in tex:
-        tex = re.sub(r"\\label\{[^{}]*\}", "", tex)
-    tex = re.sub(r"(\\(?:label|eqref|ref)\{)([^{}]*)", lambda m: m[1] + m[2].replace("_", r"\_"), tex)
-    # People put a tag first, where it would stand before the formula.
-    first = re.compile(r"^((?:\\begin\{equation\*?\})?\s*)(\\(?:tag|label)\{[^{}]*\})(.*)")
-    tex = _unnested(expand(_EDGE.sub(_edge, first.sub(r"\1\3\2", tex)), _SYNONYMS)).strip()
-    commands = COMMAND.findall(tex)
-    if "begin" not in commands and "\\" in commands:
-        lines = "aligned" if "&" in tex else "gathered"
-        return rf"\begin{{{lines}}}{tex}\end{{{lines}}}"
-    return f"{tex} " if tex.endswith("\\") else tex
-
-
-def _plain(element: ElementTree.Element, depth: int = 0) -> bool:
+def _plain(element: Element, depth: int = 0) -> bool:
     """Whether it is mathematics alone: no link, no id, and not too deep to walk."""
     harmless = bool(_ELEMENTS.fullmatch(element.tag)) and not {"id", "href"} & element.attrib.keys()
     return harmless and depth < MAX_DEPTH and all(_plain(child, depth + 1) for child in element)
 
 
+def _is_shallow(tex: str) -> bool:
+    return len(tex) < MAX_GROUPS or max(accumulate(map(step, TOKEN.findall(tex)))) <= MAX_GROUPS
+
+
 @lru_cache(maxsize=20_000)
-def tree(formula: Formula) -> ElementTree.Element | None:
-    """None if it cannot be typeset. The result is shared, so leave it unchanged."""
-    if len(formula.tex) > MAX_LENGTH or len(tex := normal(formula.tex)) > MAX_LENGTH:
-        return None
+def mathml(tex: str, display: bool = False) -> Element | None:
+    """Of a formula in normal form. The result is shared, so leave it unchanged."""
+    tex = tex.replace(r"\begin{smallmatrix}", r"\begin{subarray}{c}").replace("{smallmatrix}", "{subarray}")
+    tex = re.sub(r"\\boldsymbol(?=\s*\d|\{\d+\})", r"\\mathbf", expand(tex, _LACKING) or tex)
     try:
-        text = _CONVERTER.convert_with_local_state(tex, displaystyle=formula.display)
-        # math-core leaves out the space after \colon.
-        text = text.replace("<mi>:</mi>", '<mo lspace="0.1em" rspace="0.3em">:</mo>')
-        # XML lacks HTML's named characters, such as &ApplyFunction;.
-        root = ElementTree.fromstring(re.sub(r"&\w+;", lambda m: html.escape(html.unescape(m[0])), text))
+        root = _converted(tex, display)
     except (LatexError, ElementTree.ParseError):
         return None
     return root if _plain(root) else None
+
+
+@lru_cache(maxsize=20_000)
+def checked(formula: Formula) -> str | None:
+    """Its normal form, or None if it cannot be typeset."""
+    if not formula.exact or len(formula.tex) > MAX_LENGTH or not _is_shallow(formula.tex):
+        return None
+    tex = normal(formula.tex)
+    return tex if tex is not None and _is_shallow(tex) and mathml(tex, formula.display) is not None else None

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
-from textwrap import wrap
 
+from albilich.reports import breaking, columns
 from albilich.reports import outline as b
 from albilich.reports.latex_text import formula, text, typewriter
 
-LISTING_WIDTH = 92
-TABLE_ROWS = 30
+TABLE = 42.0
+"""The room for a table, in ems. On a narrower line its columns shrink alike."""
 
 
 def definitions(body: str) -> str:
     """The packages and the macros that this output of a `Setter` needs, for any amsart document."""
-    return files(__package__).joinpath("definitions.tex").read_text("utf-8")
+    drawn = "\\IfFileExists{tikz-cd.sty}{\\usepackage{tikz-cd}}{}\n" * ("{tikzcd}" in body)
+    return drawn + files(__package__).joinpath("definitions.tex").read_text("utf-8")
 
 
 def write(outline: b.Outline) -> str:
     setter = Setter({x.anchor for x in outline.references})
     parts = [
-        files(__package__).joinpath("preamble.tex").read_text("utf-8") + definitions(""),
         rf"\title{{{text(outline.title)}}}",
         "\\begin{document}\n\\maketitle",
         _within("center", r"\footnotesize " + setter.line(outline.subtitle)),
@@ -27,7 +27,9 @@ def write(outline: b.Outline) -> str:
         setter.bibliography(outline.references),
         "\\end{document}\n",
     ]
-    return "\n\n".join(filter(None, parts))
+    body = "\n\n".join(filter(None, parts))
+    preamble = files(__package__).joinpath("preamble.tex").read_text("utf-8")
+    return preamble.replace("% DEFINITIONS\n", definitions(body)) + "\n" + body
 
 
 def _within(environment: str, body: str, arguments: str = "") -> str:
@@ -41,6 +43,11 @@ def _key(anchor: str) -> str:
 class Setter:
     def __init__(self, sources: set[str]) -> None:
         self.sources = sources
+        self._room = breaking.INLINE
+
+    @property
+    def _longest(self) -> int:
+        return min(breaking.LONG_WORD, int(2 * self._room))
 
     def line(self, line: b.Line, flat: bool = False) -> str:
         return "".join(self._inline(item, flat) for item in line)
@@ -48,11 +55,11 @@ class Setter:
     def _inline(self, item: b.Inline, flat: bool) -> str:
         match item:
             case str():
-                return text(item)
+                return text(item, self._longest)
             case b.Formula():
-                return formula(item, item.display and not flat)
+                return formula(item, item.display and not flat, self._room)
             case b.Code():
-                return typewriter(item.text)
+                return typewriter(item.text, longest=self._longest)
             case b.Styled():
                 return rf"\{'emph' if item.style == 'em' else 'textbf'}{{{self.line(item.content, flat)}}}"
             case b.Ref() if item.anchor in self.sources:
@@ -65,16 +72,16 @@ class Setter:
     def blocks(self, blocks: Iterable[b.Block]) -> str:
         return "\n\n".join(filter(None, map(self._block, blocks)))
 
-    def _table(self, table: b.Table) -> str:
-        """In pieces, since a tabular cannot break across pages."""
-        cells = [[self.line(cell, flat=True) for cell in row] for row in (table.head, *table.rows)]
-        head, *rows = ("{}" + " & ".join(row) + r" \\" for row in cells)
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        narrow = sum(widths) <= LISTING_WIDTH
-        columns = "".join("l" if narrow else rf"p{{{0.8 * w / sum(widths):.3f}\linewidth}}" for w in widths)
-        pieces = (rows[start : start + TABLE_ROWS] for start in range(0, len(rows) or 1, TABLE_ROWS))
-        tables = (_within("tabular", "\n".join([head + r"\hline", *x]), f"{{{columns}}}") for x in pieces)
-        return _within("center", "\n\n".join(tables))
+    def _cell(self, cell: b.Line, room: float) -> str:
+        self._room = min(room + 0.01, breaking.INLINE)
+        written, self._room = self.line(cell, flat=True), breaking.INLINE
+        return rf"\cell{{{written}}}"
+
+    def _table(self, table: b.Table, widths: list[float]) -> str:
+        head, *rows = (" & ".join(map(self._cell, row, widths)) + r" \\" for row in (table.head, *table.rows))
+        shares = "".join(rf"p{{{width / TABLE:.4f}\linewidth}}" for width in widths)
+        body = _within("longtable", "\n".join([head + r"\hline\endhead", *rows]), f"{{{shares}}}")
+        return _within("columns", body, f"{{{columns.GAP / 2 / TABLE:.4f}}}")
 
     def _block(self, block: b.Block) -> str:
         match block:
@@ -82,12 +89,10 @@ class Setter:
                 return self.line(block.content).strip()
             case b.Listing():
                 # Not verbatim, which the text itself could end.
-                lines = (
-                    piece
-                    for line in block.text.expandtabs(4).split("\n")
-                    for piece in wrap(line, LISTING_WIDTH, drop_whitespace=False) or [""]
+                rows = (
+                    rf"\{'moreline' if more else 'codeline'}{{{typewriter(line, fixed=True)}}}"
+                    for line, more in breaking.listing(block.text)
                 )
-                rows = (rf"\mbox{{{typewriter(line, fixed=True)}}}\par" for line in lines)
                 return _within("listing", "\n".join(rows))
             case b.Items():
                 items = (
@@ -96,7 +101,8 @@ class Setter:
                 )
                 return _within("itemize", "\n".join(items)) if block.items else ""
             case b.Table():
-                return self._table(block)
+                parts = columns.parts(block, TABLE)
+                return "\n\n".join(self._table(*x) if isinstance(x, tuple) else self._block(x) for x in parts)
             case b.Quote():
                 return _within("inset", self.blocks(block.body))
             case b.Heading():

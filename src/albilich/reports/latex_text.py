@@ -1,127 +1,187 @@
 """Text and formulas as ASCII LaTeX. Only commands from a fixed list are ever written."""
 
 import re
-import string
 import unicodedata
-from functools import cache
-from importlib.resources import files
+from itertools import groupby
 
-from albilich.reports import formulas
+from albilich.reports import breaking, diagrams, formulas
+from albilich.reports.atoms import atoms
+from albilich.reports.latex_signs import in_math, in_text, listed
 from albilich.reports.macros import COMMAND, argument
 from albilich.reports.outline import Formula
-from albilich.reports.textmode import ACCENTS, LETTERS
 
-LONG_DISPLAY = 100
+_MATRICES = (f"{kind}matrix" for kind in ("", "small", *"pbBvV"))
+ENVIRONMENTS = ("aligned", "gathered", "cases", "array", "subarray", *_MATRICES)
 
-_ENVIRONMENT = re.compile(
-    r"\\(?:begin|end)(?![a-zA-Z])(?:\{(aligned|gathered|cases|(?:sub)?array|[pbvBV]?matrix)\})?"
-)
+_ENVIRONMENT = re.compile(rf"\\(?:begin|end)(?![a-zA-Z])(?:\{{({'|'.join(ENVIRONMENTS)})\}})?")
 _TEXT = re.compile(r"\\text(?:rm|it|bf|sf|tt)?(?![a-zA-Z])")
-_SPECIAL = {
-    **{sign: "\\" + sign for sign in "#%&{}_"},
-    **{sign: rf"\ensuremath{{{sign}}}" for sign in "<>|"},
-    **{sign: rf"\texttt{{\char{ord(sign)}}}" for sign in "\\^~$"},
-    **dict.fromkeys("\n\t\u2009\u202f", " "),
-    **dict(zip('“”"\u2018\u2019', ("``", "''", "''", "`", "'"), strict=True)),
-    **dict(zip("\u2013\u2014\u2011\u00a0", ("--", "---", "-", "~"), strict=True)),
-    **{sign: rf"\{name}{{}}" for name, sign in LETTERS.items()},
-    "§": r"\ensuremath{\mathsection}",
-    "°": r"\ensuremath{{}^\circ}",
-    "∎": r"\ensuremath{\blacksquare}",
-}
-_MARKS = {mark: name for name, mark in ACCENTS.items()}
+_SIGN = re.compile("(?s).[\u0300-\u036f]{0,9}")
+_ALPHABET = re.compile(r"\\math(bb|cal|scr|frak|bf)(?![a-zA-Z])")
+_CAPITAL_GREEK = re.compile(r"\\(?:Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega)")
+_LETTER = re.compile(r"\\(?:text[a-z]*|math[a-z]+|operatorname|hspace|begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\?.")
+_BREAK = "\\allowbreak%\n{}"
+_DIAGRAM = "\ue000"
 
 
-@cache
-def _commands() -> tuple[list[str], frozenset[str]]:
-    """Those that stand for a symbol, and all that are allowed."""
-    listed = files(__package__).joinpath("latex_commands.txt").read_text("utf-8")
-    symbols, others = (part.split() for part in re.sub("(?m)^%.*\n", "", listed).split("\n\n"))
-    return symbols, frozenset([*symbols, *others, *"\\{}|,;:! #%&_$"])
+def commands() -> frozenset[str]:
+    """The names that a formula may use."""
+    return listed()[1]
 
 
-@cache
-def _symbols() -> dict[str, str]:
-    """From a character to the TeX that makes it, learnt by typesetting each symbol."""
-    fonts = ("mathbb", "mathcal", "mathfrak", "mathbf")
-    letters = [rf"\{font}{{{letter}}}" for font in fonts for letter in string.ascii_uppercase]
-    found = {"\u2212": "-", "\u2032": "'", "·": r"\cdot", "√": r"\surd"}
-    for tex in (*(f"\\{name}" for name in _commands()[0]), *letters):
-        if (tree := formulas.tree(Formula(tex))) is not None:
-            found.setdefault("".join(tree.itertext()).strip("\ufe00\ufe01"), tex)
-    return found
+def character(sign: str) -> str:
+    """For running text."""
+    if (written := in_text(sign)) is not None:
+        return written
+    if math := in_math(sign):
+        return rf"\ensuremath{{{alphabets(math)}}}"
+    plain = unicodedata.normalize("NFKC", sign)
+    if kind := _script(sign):
+        return rf"\text{kind}script{{{text(plain)}}}"
+    if unicodedata.decomposition(sign[0]).startswith("<fraction>"):
+        return r"\ensuremath{{\frac{{{}}}{{{}}}}}".format(*plain.split("\u2044"))
+    if sign[1:]:
+        return "".join(map(character, sign))
+    same = plain != sign and not unicodedata.decomposition(sign).startswith(("<circle>", "<square>"))
+    return text(plain) if same else f"{{[U+{ord(sign):04X}]}}"
 
 
-def _character(character: str) -> str:
-    if character in _SPECIAL or " " <= character <= "~":
-        return _SPECIAL.get(character, character)
-    if character in _symbols():
-        return rf"\ensuremath{{{_symbols()[character]}}}"
-    base, *marks = list(unicodedata.normalize("NFD", character))
-    if base in string.ascii_letters and len(marks) == 1 and marks[0] in _MARKS:
-        return rf"\{_MARKS[marks[0]]}{{{base}}}"
-    kind, plain = unicodedata.decomposition(character), unicodedata.normalize("NFKC", character)
-    if kind.startswith(("<super>", "<sub>")):
-        return rf"\text{'super' if kind.startswith('<super>') else 'sub'}script{{{text(plain)}}}"
-    return text(plain) if plain != character else f"{{[U+{ord(character):04X}]}}"
+def _script(sign: str) -> str:
+    kind = unicodedata.decomposition(sign[0]).partition(">")[0]
+    return kind[1:] if kind in ("<super", "<sub") else ""
 
 
-def text(words: str) -> str:
-    words = re.sub(r'(?:^|(?<=[\s(\[]))"(?=\w)', "“", unicodedata.normalize("NFC", words))
-    return "".join(map(_character, words))
+def _signs(words: str) -> list[str]:
+    return _SIGN.findall(unicodedata.normalize("NFC", words))
 
 
-def typewriter(code: str, fixed: bool = False) -> str:
+def text(words: str, longest: int = breaking.LONG_WORD) -> str:
+    """A word that is longer may be broken."""
+    words = re.sub(r'(?:^|(?<=[\s(\[]))"(?=\w)', "“", words)
+    written = _BREAK.join("".join(map(character, _signs(x))) for x in breaking.fragments(words, longest))
+    # The font would join two commas into a quotation mark.
+    return written.replace(",,", ",{},") if ",," in words else written
+
+
+def typewriter(code: str, fixed: bool = False, longest: int = breaking.LONG_WORD) -> str:
     """With every space kept if `fixed`. Otherwise it may break at the end of a line."""
-    parts = []
-    for number, character in enumerate(code, 1):
-        if character in '#$%&\\^_{}~<>|"`':
-            parts.append(rf"\char{ord(character)}{{}}")
-        else:
-            parts.append("~" if fixed and character == " " else _character(character))
-        parts += [r"\allowbreak{}"] if not fixed and number % 32 == 0 else []
-    return rf"\texttt{{{''.join(parts)}}}"
+    own = {sign: rf"\char{ord(sign)}{{}}" for sign in '#$%&\\^_{}~<>|"'}
+    own |= {"'": r"\codequote{}", "`": r"\codetick{}", " ": "\\ " if fixed else " "}
+    fragments = [code] if fixed else breaking.fragments(code, longest)
+    written = _BREAK.join("".join(own.get(x) or character(x) for x in _signs(each)) for each in fragments)
+    return r"\texttt{" + re.sub(r"([-,])(?=\1)", r"\1{}", written) + "}"
+
+
+def _in_alphabet(font: str, token: str) -> str:
+    greek = _CAPITAL_GREEK.fullmatch(token)
+    if font == "bf":
+        small = re.fullmatch(r"\\[a-z]+", token) and token[1:] in listed()[0]
+        return rf"{{\boldsymbol{token}}}" if small else token
+    if not (greek or (len(token) == 1 and token.isalnum() and token.isascii())) or token.isupper():
+        return token
+    if font == "bb":
+        return r"{\Bbbk}" if token == "k" else rf"{{\blackboard{{{token}}}}}"
+    if font == "frak" and not greek:
+        return token
+    return rf"{{\math{'it' if token.islower() else 'rm'}{{{token}}}}}"
+
+
+def alphabets(tex: str) -> str:
+    r"""TeX's fonts have other symbols in the places of \mathbb{1} or \mathcal{o}, and set them without a word."""
+    done, position = "", 0
+    while (match := _ALPHABET.search(tex, position)) and (found := argument(tex, match.end())):
+        tokens = _LETTER.findall(found[0])
+        inner = "".join(alphabets(x) if _ALPHABET.match(x) else _in_alphabet(match[1], x) for x in tokens)
+        done += tex[position : found[1]] if inner == found[0] else f"{tex[position : match.end()]}{{{inner}}}"
+        position = found[1]
+    return done + tex[position:]
 
 
 def _text_is_plain(tex: str) -> bool:
     """LaTeX stops at signs and commands in text that other typesetters let pass."""
     for match in _TEXT.finditer(tex):
         words = (argument(tex, match.end()) or ("^",))[0]
-        if re.search(
-            r"[_^&\\]", re.sub(r"\\(?:[_&%#{} ,;]|text(?:rm|it|bf)?\b|q?quad\b|l?dots\b)", "", words)
-        ):
+        if re.search(r"[_^&\\]", re.sub(r"\\(?:[_&%#${} ,;:!]|text[a-z]*\b|q?quad\b|l?dots\b)", "", words)):
             return False
     return True
 
 
 def _compiles(tex: str) -> bool:
-    symbols, allowed = _commands()
     bare = COMMAND.sub("", tex)
-    scripts = re.findall(r"(?<!\\)[_^]\s*\\([a-zA-Z]+)", tex)
     return (
-        allowed.issuperset(COMMAND.findall(tex))
+        commands().issuperset(COMMAND.findall(tex))
         and all(_ENVIRONMENT.findall(tex))
         # TeX reads ^^5c as a backslash.
-        and not re.search(r"\^\^", tex)
+        and not re.search(r"\^\^|\\cal(?![a-zA-Z])", tex)
         and not re.search(r"[$#%]", bare)
-        and ("&" not in bare or r"\begin" in tex)
+        and ("&" not in bare or "&" not in (atom[0].strip() for atom in atoms(tex)))
         and (r"\middle" not in tex or r"\left" in tex)
-        and all(name in symbols or name.startswith(("math", "text", "frac")) for name in scripts)
         and _text_is_plain(tex)
     )
 
 
-def formula(item: Formula, display: bool) -> str:
-    if formulas.tree(item) is not None and _compiles(tex := formulas.normal(item.tex)):
-        # After a line break or at the start of a block, a bracket would be read as an option.
-        tex = re.sub(r"(\\\\|\\begin\{(?:aligned|gathered)\})(?=\s*[\[*])", r"\1{}", tex)
-        tex = "".join(c if " " <= c <= "~" else _in_math(_character(c)) for c in tex)
-        if display and len(tex) > LONG_DISPLAY:
-            tex = rf"\fit{{{tex}}}"
-        return rf"\[ {tex} \]" if display else rf"\({tex}\)"
-    shown = typewriter(formulas.source(item))
-    return rf"\begin{{center}}{shown}\end{{center}}" if display else shown
+def _unicode(tex: str) -> str:
+    """Of a formula outside its text. Raised or lowered characters are a script."""
+    done = ""
+    for kind, run in groupby(_signs(tex), _script):
+        if kind:
+            script = _unicode(unicodedata.normalize("NFKC", "".join(run)))
+            done += f"{{}}{'^' if kind == 'super' else '_'}{{{script}}}"
+            continue
+        for sign in run:
+            math = None if sign.isascii() else in_math(sign)
+            written = sign if sign.isascii() or sign == _DIAGRAM else math or rf"\text{{{character(sign)}}}"
+            done += f"{{{written}}}" if written != sign and done.rstrip().endswith(("_", "^")) else written
+            done += " " * bool(math)
+    return done
 
 
-def _in_math(tex: str) -> str:
-    return tex if tex.startswith(r"\ensuremath") else rf"\text{{{tex}}}"
+def _ascii(tex: str) -> str:
+    # A script takes one token, and most commands are several.
+    tex = re.sub(r"(?<!\\)([_^])\s*(\\[a-zA-Z]+)", r"\1{\2}", tex)
+    done, position = "", 0
+    while not tex.isascii() and (match := _TEXT.search(tex, position)) and (found := argument(tex, match.end())):
+        words = "".join(x if x.isascii() else character(x) for x in _signs(found[0]))
+        done, position = f"{done}{_unicode(tex[position : match.end()])}{{{words}}}", found[1]
+    tex = alphabets(done + _unicode(tex[position:]))
+    # After a line break or at the start of a block, a bracket would be read as an option.
+    return re.sub(r"(\\\\|\\begin\{(?:aligned|gathered)\})(?=\s*[\[*])", r"\1{}", tex)
+
+
+def _safe(item: Formula) -> str | None:
+    tex = formulas.checked(item)
+    return tex if tex is not None and _compiles(tex) else None
+
+
+def diagram(source: str) -> str | None:
+    """A formula whose diagrams are written anew in tikz-cd. None if it has none that can be."""
+    found: list[diagrams.Diagram] = []
+
+    def held(each: diagrams.Diagram) -> str:
+        found.append(each)
+        return _DIAGRAM
+
+    rest = _safe(Formula(diagrams.replaced(" ".join(source.split()), held), True))
+    texts = [x for each in found for row in (*each.objects, *(a.labels.values() for a in each.arrows)) for x in row]
+    safe = {x: _safe(Formula(x)) for x in texts}
+    if not found or rest is None or rest.count(_DIAGRAM) != len(found) or None in safe.values():
+        return None
+    drawn = (diagrams.as_tikz(each, lambda x: _ascii(safe[x] or "")) for each in found)
+    return re.sub(_DIAGRAM, lambda _: next(drawn), _ascii(rest))
+
+
+def formula(item: Formula, display: bool, room: float = breaking.INLINE) -> str:
+    """`room` is the width of the line in ems, or less."""
+    if (tex := _safe(item)) is None:
+        shown = typewriter(formulas.source(item), longest=min(breaking.LONG_WORD, int(2 * room)))
+        return rf"\begin{{center}}{shown}\end{{center}}" if display else shown
+    if drawn := diagram(item.tex) if re.search("tikzcd|xymatrix|{CD}", item.tex) else None:
+        both = rf"\fit{{\drawn{{{drawn}}}{{{_ascii(tex)}}}}}"
+        return rf"\[ {both} \]" if display else both
+    if display:
+        parts = ((_ascii(x), breaking.width(x) > 20 or "\\\\" in x) for x in breaking.displays(tex))
+        return "\n".join(rf"\[ \fit{{{x}}} \]" if large else rf"\[ {x} \]" for x, large in parts)
+    # In running text TeX breaks a formula of middling length by itself.
+    pieces = breaking.pieces(tex, room, whole=breaking.INLINE)
+    whole = len(pieces) > 1 or room < breaking.INLINE or breaking.width(tex) > room
+    parts = ((rf"\({_ascii(x)}\)", whole and breaking.width(x) > 0.5 * room) for x in pieces)
+    return _BREAK.join(rf"\fitbox{{{x}}}" if wide else x for x, wide in parts)

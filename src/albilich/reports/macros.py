@@ -1,14 +1,26 @@
-"""The macros that a problem defines. They are expanded here, so that no typesetter ever sees a definition."""
+"""The macros that a text defines. They are expanded here, so that no typesetter ever sees a definition."""
 
 import re
+from collections.abc import Mapping
 
 from albilich.tex.macros import Macro, definitions, ended
 from albilich.tex.tokens import Tokens
 
 MAX_EXPANSIONS = 500
 MAX_GROWTH = 20_000
+MAX_NESTING = 100
 
 COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.DOTALL)
+_ACTIVE = re.compile(rf"{COMMAND.pattern}|[_^]", re.DOTALL)
+_TWO = "frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel sideset"
+_ONE = """sqrt hat widehat tilde widetilde bar overline underline vec dot ddot dddot check breve acute grave
+mathring overrightarrow overleftarrow overleftrightarrow underrightarrow underleftarrow overbrace underbrace
+xrightarrow xleftarrow boxed cancel pmod pod phantom hphantom vphantom hspace operatorname boldsymbol mathrm
+mathit mathbf mathsf mathtt mathbb mathcal mathscr mathfrak mathop mathbin mathrel mathord mathopen mathclose
+mathpunct text textrm textit textbf textsf texttt"""
+ARITY = {"_": 1, "^": 1, r"\genfrac": 6}
+ARITY |= {f"\\{name}": count for count, names in enumerate((_ONE, _TWO), 1) for name in names.split()}
+"""How many arguments TeX's own commands take."""
 
 
 def argument(text: str, start: int) -> tuple[str, int] | None:
@@ -18,35 +30,87 @@ def argument(text: str, start: int) -> tuple[str, int] | None:
     return None if found is None else (found, tokens.end)
 
 
-def separate(text: str) -> tuple[dict[str, Macro], str]:
-    """The macros, and the text without their definitions."""
-    macros, kept, position = {}, [], 0
-    for each in definitions(text):
-        # A formula shown as its source is better than another formula.
-        if each.macro.exact:
-            macros[each.name] = each.macro
+def separate(text: str, known: Mapping[str, Macro] = {}) -> tuple[dict[str, Macro], str]:
+    """The macros, with those that were known, and the text without their definitions."""
+    macros, kept, position = dict(known), [], 0
+    for each in definitions(text, macros):
+        # One that cannot be expanded stays, so that the reader can make out the formulas that use it.
+        if each.macro.exact or each.macro.alias:
             kept.append(text[position : each.start])
             position = each.end
-    return macros, "".join(kept) + text[position:]
+    usable = {name: macro for name, macro in macros.items() if macro.exact or not macro.alias}
+    return usable, "".join(kept) + text[position:]
 
 
-def _call(macro: Macro, text: str, position: int) -> tuple[str, int] | None:
-    tokens = Tokens(text, position + (bool(macro.parameters) and text.startswith("*", position)))
-    values = macro.arguments(tokens)
-    if None in values or any(macro.body.count("#") * len(value or "") > MAX_GROWTH for value in values):
+class _Stuck(Exception):
+    pass
+
+
+class _Expansion:
+    def __init__(self, tex: str, macros: Mapping[str, Macro], math: bool) -> None:
+        self.tokens, self.macros, self.math = Tokens(tex), macros, math
+        self.steps, self.room = MAX_EXPANSIONS + len(tex), MAX_GROWTH + 4 * len(tex)
+        self.parts = [""]
+
+    def _write(self, text: str) -> None:
+        if text:
+            self.parts[-1] = ended(self.parts[-1]) if text[0].isalpha() else self.parts[-1]
+            self.parts.append(text)
+
+    def read(self, inserted: str | None = None) -> None:
+        """To the end of the text, or of one that is inserted. Its last command may take what follows it."""
+        if inserted is not None:
+            self.tokens.push(inserted)
+        if self.tokens.depth > MAX_NESTING:
+            raise _Stuck
+        while True:
+            passed, token = self.tokens.until(_ACTIVE)
+            self._write(passed)
+            if token is None:
+                return
+            self._command(token)
+
+    def _command(self, token: str) -> None:
+        macro = self.macros.get(token[1:])
+        if macro is None or macro.alias:
+            self._primitive(macro.body if macro else token)
+            return
+        values = macro.arguments(self.tokens) if macro.exact else [None]
+        self.steps -= 1
+        self.room -= len(macro.body) + macro.body.count("#") * max((len(x or "") for x in values), default=0)
+        if self.steps < 0 or self.room < 0 or (None in values and self.math):
+            raise _Stuck
+        if None in values:
+            self._write(token + "".join(f"{{{value}}}" for value in values if value))
+        else:
+            self.read(macro.filled(values))
+
+    def _primitive(self, token: str) -> None:
+        r"""An argument stays one argument: with \def\a{x_1}, \frac\a2 is not \frac x_12."""
+        self._write(token)
+        if not self.math or token not in ARITY:
+            return
+        self._write(self.tokens.star() if token in (r"\operatorname", r"\hspace") else "")
+        if token.startswith((r"\sqrt", r"\x")) and (option := self.tokens.option()) is not None:
+            self.read(f"[{option}]")
+        for _ in range(ARITY[token]):
+            if (group := self.tokens.group()) is not None:
+                self.read(f"{{{group}}}")
+            elif (single := self.tokens.match(r"(?s)\\[a-zA-Z]+|\\.|[^\s{}]")) is None:
+                return
+            elif single[0] == "\\" and (single[1:] in self.macros or single in ARITY):
+                self._write("{")
+                self.read(single)
+                self._write("}")
+            else:
+                self._write(single)
+
+
+def expand(tex: str, macros: Mapping[str, Macro], math: bool = True) -> str | None:
+    """None if it would never end or grow out of bounds, or if a macro in a formula cannot be followed."""
+    expansion = _Expansion(tex, macros, math)
+    try:
+        expansion.read()
+    except _Stuck:
         return None
-    return ended(macro.filled(values)), tokens.end
-
-
-def expand(tex: str, macros: dict[str, Macro]) -> str:
-    """Unchanged if it would never end, or grow out of bounds."""
-    text, position, steps = tex, 0, 0
-    while macros and (match := COMMAND.search(text, position)):
-        position = match.end()
-        if (macro := macros.get(match[1])) and (call := _call(macro, text, position)):
-            before = ended(text[: match.start()])
-            text, steps = before + call[0] + text[call[1] :], steps + 1
-            position = len(before + call[0] if macro.alias else before)
-            if steps > MAX_EXPANSIONS or len(text) > len(tex) + MAX_GROWTH:
-                return tex
-    return text
+    return "".join(expansion.parts)

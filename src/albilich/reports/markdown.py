@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from albilich.reports import formulas
 from albilich.reports import outline as b
 from albilich.reports.macros import COMMAND
 from albilich.reports.prose import printable
@@ -25,7 +26,11 @@ def _ticks(text: str, least: int) -> str:
 
 def _formula(formula: b.Formula, flat: bool) -> str:
     """Spaces mean nothing to TeX, and keep a viewer that knows no TeX from seeing a tag or a link."""
-    tex = " ".join(formula.tex.split()).replace("`", "'")
+    if (tex := formulas.checked(formula)) is None:
+        # A viewer that knows more TeX than we do could be made to follow a link, or to redefine a sign.
+        code = _inline(b.Code(formulas.source(formula)), flat)
+        return f"\n{code}\n" if formula.display and not flat else code
+    tex = tex.replace("`", "'").strip() or "{}"
     tex = re.sub(r"<(?=\S)|\](?=[(:])", r"\g<0> ", tex)
     if flat:
         tex = COMMAND.sub(lambda match: r"\Vert " if match[1] == "|" else match[0], tex)
@@ -58,6 +63,8 @@ def _inline(item: b.Inline, flat: bool) -> str:
 def _line(line: b.Line, flat: bool = False) -> str:
     text = ""
     for part in (_inline(item, flat) for item in line):
+        if text.endswith("$") and part[:1].isdigit():  # Viewers would take that for a price.
+            part = f"&#{ord(part[0])};{part[1:]}"
         text += f" {part}" if (text[-1:], part[:1]) in (("`", "`"), ("$", "$"), ("]", "(")) else part
     return text
 

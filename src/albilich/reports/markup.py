@@ -6,13 +6,12 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 
-from albilich.reports import formulas
+from albilich.reports import breaking, formulas
 from albilich.reports import outline as b
 
 Child = b.Inline | b.Block | None | Iterable["Child"]
 
-LONG = 12
-_BREAKS = frozenset("=<>≤≥≠≡≅∈⊂⊆→⇒⟹+,")
+WIDE = 12
 
 
 def group(*children: Child) -> Markup:
@@ -72,24 +71,19 @@ def _block(block: b.Block) -> Markup:
             return el("section.proof", block.titled, el("p.quiet.end", block.remark))
 
 
-def _pieces(tree: ElementTree.Element) -> list[ElementTree.Element]:
-    """A browser never breaks a line inside a formula, so a long one is cut after its relations and sums."""
-    pieces = [ElementTree.Element("math")]
-    for child in tree:
-        pieces[-1].append(child)
-        if child.tag == "mo" and child.text in _BREAKS and len(pieces[-1]) > 2:
-            # Something must follow, or the operator would be spaced as a postfix one.
-            ElementTree.SubElement(pieces[-1], "mi")
-            pieces.append(ElementTree.Element("math"))
-    return pieces
+def _math(tex: str, display: bool) -> Markup:
+    tree = formulas.mathml(tex, display)
+    assert tree is not None
+    return Markup(ElementTree.tostring(tree, encoding="unicode", short_empty_elements=False))
 
 
 @lru_cache(maxsize=20_000)
 def _formula(formula: b.Formula) -> Markup:
-    if (tree := formulas.tree(formula)) is None:
+    if (tex := formulas.checked(formula)) is None:
         shown = el("code.unset", formulas.source(formula), title="This formula could not be typeset.")
-    else:
-        pieces = [tree] if formula.display or len(tree) < LONG else _pieces(tree)
-        texts = (ElementTree.tostring(x, encoding="unicode", short_empty_elements=False) for x in pieces)
-        shown = Markup("<wbr>".join(texts))
-    return el("span.display", shown) if formula.display else shown
+        return el("span.display", shown) if formula.display else shown
+    if formula.display:
+        return group(el("span.display", _math(part, True)) for part in breaking.displays(tex))
+    # A browser never breaks a line inside a formula. A piece that is too wide for a narrow column scrolls.
+    pieces = ((_math(x, False), breaking.width(x) > WIDE) for x in breaking.pieces(tex))
+    return Markup("<wbr>").join(el("span.long", math) if wide else math for math, wide in pieces)

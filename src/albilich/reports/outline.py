@@ -15,6 +15,8 @@ class Formula(Struct, frozen=True):
     tex: str
     """With the problem's macros expanded, and without delimiters. Not yet known to be valid or safe."""
     display: bool = False
+    exact: bool = True
+    """False if a macro in it could not be expanded. Typeset, it might be another formula."""
 
 
 class Code(Struct, frozen=True):

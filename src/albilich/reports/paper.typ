@@ -5,11 +5,26 @@
 #let mark(tone, words) = text(fill: tones.at(tone), smallcaps(words))
 #let inset(body) = block(inset: (left: 1em, y: 0.2em), stroke: (left: 0.6pt + luma(190)), width: 100%, body)
 
-// A displayed formula, shrunk if it is wider than the page.
-#let shown(body) = block(width: 100%, above: 0.9em, below: 0.9em, layout(room => {
-  let width = measure(body).width
-  let wide = body.func() == math.equation and width > room.width
-  align(center, if wide { scale(room.width / width * 100%, reflow: true, box(width: width, body)) } else { body })
+// Shrunk if it is wider than the room, or taller than a page.
+#let shrunk(body, room) = {
+  let size = measure(body)
+  let factor = calc.min(room / calc.max(size.width, 1pt), 22cm / calc.max(size.height, 1pt))
+  if factor < 1 { scale(factor * 100%, reflow: true, box(width: size.width, body)) } else { body }
+}
+#let fit(body) = box(layout(room => shrunk(box(body), room.width)))
+#let shown(body) = block(width: 100%, above: 0.9em, below: 0.9em, align(center, {
+  if body.func() == math.equation { layout(room => shrunk(body, room.width)) } else { body }
+}))
+
+// A line that goes on from the one before has an arrow in the margin.
+#let listing(..lines) = block(width: 100%, inset: (left: 12pt, rest: 6pt), fill: luma(246), layout(room => {
+  set text(top-edge: 0.8em, bottom-edge: -0.2em)
+  for (line, more) in lines.pos() {
+    block(spacing: 1.5pt, height: 0.85em, {
+      if more { place(dx: -9pt, text(size: 7pt, fill: tones.plain, sym.arrow.r.hook)) }
+      if line.len() > 40 { shrunk(raw(line), room.width) } else { raw(line) }
+    })
+  }
 }))
 
 #let notice(tone, title, body) = block(
@@ -38,9 +53,9 @@
   show heading: set block(above: 1.5em, below: 0.9em)
   show heading.where(level: 1): set text(size: 12pt)
   show heading.where(level: 2): set text(size: 10.5pt, weight: "regular", style: "italic")
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
   show link: set text(fill: tones.open)
-  show raw.where(block: true): set par(justify: false)
-  show raw.where(block: true): set block(width: 100%, inset: 6pt, fill: luma(246))
+  show table: set par(justify: false)
   align(center, { set par(justify: false); text(size: 16pt, weight: "bold", title); parbreak(); quiet(subtitle) })
   body
 }

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterator
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+from msgspec.structs import replace
 
 from albilich.kernel.objects import CITATION, NOT, claim_of
 from albilich.reports import outline as b
 from albilich.reports import textmode
-from albilich.reports.macros import expand, separate
+from albilich.reports.labels import Labels
+from albilich.reports.macros import argument, expand, separate
+from albilich.tex.macros import Macro
+from albilich.tex.paper import uncomment
 
 Cite = Callable[[str], b.Ref | None]
 """From an id to its link, if there is such an object."""
@@ -25,25 +29,42 @@ _MARKDOWN = (
 )
 _DISPLAYS = (
     "equation|displaymath|align|alignat|flalign|gather|multline|eqnarray"
-    "|aligned|cases|array|tikzcd|[pbvBV]?matrix"
+    "|aligned|gathered|d?cases|array|tikzcd|CD|[pbvBV]?matrix"
 )
 # Formulas are taken out before Markdown is read, or their underscores and leading signs would be lost.
 _LITERAL = re.compile(
     rf"""
-    (?P<fence>^[ \t]*(?P<bars>`{{3,}}+(?=[^`\n]*$)|~{{3,}}+).*?(?:^[ \t]*(?P=bars)|\Z))
+    (?P<fence>^[ \t]*+(?P<bars>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+).*?(?:^[ \t]*+(?P=bars)|\Z))
+    | \\begin\{{(?P<literally>verbatim|lstlisting)\}}(?P<verbatim>.*?)(?:\\end\{{(?P=literally)\}}|\Z)
+    | \\verb\*?(?P<bar>[^a-zA-Z\s])(?P<verb>[^\n]{{1,300}}?)(?P=bar)
     | ``(?P<quoted>[^`]{{1,400}}?)''
-    | (?P<ticks>`++)(?P<code>(?:[^`\n]|\n(?!\n))+)(?P=ticks)(?!`)
-    | \$\$(?P<dollars>.{{1,8000}}?)\$\$
+    | (?<!`)(?P<ticks>`++)(?P<code>(?:[^`\n]|\n(?!\n))++)(?P=ticks)(?!`)
+    | \$\$(?P<dollars>.+?)\$\$
     | \\\[(?P<brackets>(?:[^\\]|\\[^\[\]])*+)\\\]
-    | (?P<environment>\\begin\{{(?P<name>(?:{_DISPLAYS})\*?)\}}.{{0,8000}}?\\end\{{(?P=name)\}})
+    | (?P<environment>\\begin\{{(?P<name>(?:{_DISPLAYS})\*?)\}}
+        (?:[^\\]++|\\(?!(?:begin|end)\{{(?P=name)\}})){{0,9000}}+\\end\{{(?P=name)\}})
     | \\\((?P<parens>(?:[^\\]|\\[^()])*+)\\\)
-    | \$(?P<dollar>(?:\\text\{{[^{{}}$]*(?:\$[^$]+\$[^{{}}$]*)+\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)\$(?!\d)
-    | \[@(?P<cited>[^\[\]]*)\]
-    | (?P<star>(?<=[\w)])\*(?=[\w(])|(?<=\^)\*)
+    | \\ensuremath\{{(?P<ensured>(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}})++)\}}
+    # A price is no formula: $5 or $6, $5-$6, $5 for $x$.
+    | \$(?!\d[\d.,]*+(?:[^$\\^_=]{{0,200}}\s\$[\w\\]|[-\u2013/]\$\d))
+        (?P<dollar>(?:\\(?:text[a-z]*|[hm]box)\{{[^{{}}$]*+(?:\$[^$]++\$[^{{}}$]*+)++\}}
+            |[^$\\\n]|\\.|\n(?![ \t]*+\n))++)(?!(?<=[\s(])\$\d)\$
+    | \[@(?P<cited>[^\[\]]*+)\]
+    | (?P<star>(?<=[\w)\]}}])\*(?=[\w(])|(?<=[\^_])\*)
     | \\.
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_INTERTEXT = re.compile(r"\\(?:short)?intertext(?![a-zA-Z])")
+_STRUCTURAL = re.compile(r"\\(?:label|[a-zA-Z]*ref|begin|end|[\[\]])|\$\$")
+# An underscore marks emphasis only at the edge of a word, and not in a name such as __init__.
+_UNDERSCORES = re.compile(
+    r"\\.|(?P<name>(?<!\w)__[^\W_]++__)|(?<![^\s(])__?(?=[^\W_])|(?<=[^\s_])__?(?![^\s.,;:)])|(?P<sign>_)"
+)
+# A sum or an inequality that goes on in the next line starts no list and no quotation.
+_OPERAND = re.compile(r"(?:(?<![^\W\d_])[^\W\d_]|[\d)}\ue001])\Z")
+_SIGN = re.compile(r"[-+>] +(?:[^\W\d_](?![^\W\d_])|[\d(])|\+ +\ue000")
+_ITEM = re.compile(r"\s*(?:[-+*>#]+|\d+[.)])\s")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _PIECES = re.compile(f"(\ue000\\d+\ue001|[{textmode.BOLD}{textmode.ITALIC}{textmode.END}])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ue000-\ue004]")
@@ -72,14 +93,30 @@ def _trimmed(line: b.Line) -> Iterator[b.Inline]:
         yield item
 
 
+def _literally(text: str) -> str:
+    """With the signs of plain-text mathematics escaped, where Markdown would take them for its own."""
+    lines, listing = text.split("\n"), False
+    for number, line in enumerate(lines):
+        before = lines[number - 1][-20:].rstrip() if number and not listing else ""
+        if before and _SIGN.match(line) and (_OPERAND.search(before) or (line[0] == "+" and before[-1] != ":")):
+            lines[number] = "\\" + line
+        else:
+            listing = bool(_ITEM.match(line)) or (listing and bool(line.strip()))
+    return _UNDERSCORES.sub(lambda x: x[0].replace("_", r"\_") if x.lastgroup else x[0], "\n".join(lines))
+
+
 class Prose:
     """Reads the texts of one run, one at a time."""
 
     def __init__(self, problem: str, cite: Cite) -> None:
-        self.macros, self.problem = separate(printable(problem))
-        self.cite = cite
+        self.cite, self._labels = cite, Labels()
         self._held: list[tuple[str, b.Line]] = []
         """What was taken out of a text before Markdown read it: its source, and what it becomes."""
+        problem = printable(problem)
+        whole = re.search(r"(?m)^[ \t]*\\(?:documentclass|begin\{document\})", problem)
+        self.macros: dict[str, Macro] = {}
+        text = self._defined(uncomment(problem) if whole else problem)
+        self.macros, self.problem = self._macros, self._source(self._labels.problem(text))
 
     def __call__(self, text: str) -> b.Blocks:
         return self._children(_tree(_MARKDOWN.parse(self._prepared(text))), 0)
@@ -87,36 +124,68 @@ class Prose:
     def line(self, text: str) -> b.Line:
         """A short text, for a place that has room for no blocks."""
         line = self._line(_tree(_MARKDOWN.parseInline(self._prepared(" ".join(text.split())))))
-        return tuple(b.Formula(x.tex) if isinstance(x, b.Formula) else x for x in line)
+        return tuple(b.Formula(x.tex, exact=x.exact) if isinstance(x, b.Formula) else x for x in line)
+
+    def _defined(self, text: str) -> str:
+        """With its code held, and its own definitions read. They count in this text alone."""
+        self._held, self._macros = [], self.macros
+        if "\\" not in text:
+            return text
+        text = _LITERAL.sub(self._hold_code, text)
+        macros, rest = separate(text, self.macros)
+        self._macros = {name: replace(x, body=self._source(x.body)) for name, x in macros.items()}
+        # Notebooks wrap their definitions in a formula.
+        text = text if rest == text else re.sub(r"(?m)^(\$\$?)\s{0,200}\1(?=\s|\Z)(?<!^\$\$)", "", rest)
+        structural = {name: x for name, x in self._macros.items() if _STRUCTURAL.match(x.body.lstrip())}
+        return (structural and expand(text, structural, math=False)) or text
 
     def _prepared(self, text: str) -> str:
-        self._held = []
-        text = _LITERAL.sub(self._hold, printable(text))
+        text = _LITERAL.sub(self._hold, self._labels.other(self._defined(printable(text))))
         # A macro may stand in the text as well, and bring a formula of its own.
-        expanded = expand(text, self.macros)
-        return textmode.as_markdown(text if expanded == text else _LITERAL.sub(self._hold, expanded))
+        expanded = (self._macros and expand(text, self._macros, math=False)) or text
+        text = text if expanded == text else _LITERAL.sub(self._hold, expanded)
+        return _literally(textmode.as_markdown(text))
+
+    def _hold_code(self, match: re.Match[str]) -> str:
+        return self._hold(match) if match.lastgroup in ("fence", "code", "verb", "verbatim") else match[0]
 
     def _hold(self, match: re.Match[str]) -> str:
         item: b.Inline
         if match["quoted"]:
             return f"“{_LITERAL.sub(self._hold, match['quoted'])}”"
+        if match["verbatim"] is not None:
+            return "\n```\n" + self._keep(match["verbatim"].strip("\n")) + "\n```\n"
+        if match["environment"] and _INTERTEXT.search(match[0]):
+            return self._interrupted(match)
         if match["fence"]:
             item = b.Code(match[0])
             if body := re.fullmatch(r"(?s)([^\n]*\n)(.*)(\n[^\n]*[`~]{3})", match[0]):
                 return body[1] + self._keep(body[2], b.Code(body[2])) + body[3]
-        elif match["code"]:
-            item = b.Code(match["code"])
+        elif code := match["code"] or match["verb"]:
+            item = b.Code(self._source(code))
         elif match["cited"] is not None:
             return self._keep(match[0], *self._citation(match["cited"]))
         elif match["star"]:
             item = "*"
         elif shown := match["dollars"] or match["brackets"] or match["environment"]:
             item = self._formula(shown, display=True)
-        elif inline := match["parens"] or match["dollar"]:
+        elif inline := match["parens"] or match["dollar"] or match["ensured"]:
             item = self._formula(inline, display=False)
         else:
             return match[0]
         return self._keep(match[0], item)
+
+    def _interrupted(self, match: re.Match[str]) -> str:
+        r"""The rows before and after each \intertext are displays of their own."""
+        opening, closing = rf"\begin{{{match['name']}}}", rf"\end{{{match['name']}}}"
+        first, *others = _INTERTEXT.split(match[0].removesuffix(closing))
+        opening += "{9}" * ("alignat" in opening)
+        parts = [self._keep(first + closing, self._formula(first + closing, display=True))]
+        for other in others:
+            words, end = argument(other, 0) or ("", 0)
+            rows = opening + other[end:] + closing
+            parts += [_LITERAL.sub(self._hold, words), self._keep(rows, self._formula(rows, display=True))]
+        return "".join(parts)
 
     def _citation(self, cited: str) -> b.Line:
         if (ref := self.cite(claim_of(cited))) is None:
@@ -124,7 +193,7 @@ class Prose:
         return ("the negation of ", ref) if cited.startswith(NOT) else (ref,)
 
     def _keep(self, source: str, *line: b.Inline) -> str:
-        self._held.append((source, line))
+        self._held.append((self._source(source), line))
         return f"\ue000{len(self._held) - 1}\ue001"
 
     def _formula(self, tex: str, display: bool) -> b.Formula:
@@ -133,7 +202,9 @@ class Prose:
             return r"\text{" + words.replace("_", r"\_") + "}"
 
         tex = re.sub(r"(?m)^[ \t]*>[ \t]", "", tex) if re.search(r"\n[ \t]*>[ \t]*$", tex) else tex
-        return b.Formula(expand(CITATION.sub(label, self._source(tex)), self.macros).strip(), display)
+        tex = CITATION.sub(label, self._source(tex))
+        expanded = expand(tex, self._macros) if self._macros else tex
+        return b.Formula((tex if expanded is None else expanded).strip(), display, expanded is not None)
 
     def _source(self, text: str) -> str:
         return _HELD.sub(lambda match: self._held[int(match[1])][0], text)

@@ -8,10 +8,12 @@ _INVISIBLE = re.compile("[\u2061-\u2064\u200b\ufe00\ufe01]")
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _OVER = {"\u0332": "overline", "\u203e": "overline", "⏞": "overbrace", "⎴": "overbracket"}
 _UNDER = {"\u0332": "underline", "_": "underline", "⏟": "underbrace", "⎵": "underbracket"}
+_BELOW = {"←": "\u20ee", "→": "\u20ef"}
 _ACCENTS = {"\u02c6": "^", "\u02dc": "~", "\u02c9": "¯"}
 """Typst knows the other accents by the characters that MathML has for them."""
 _FENCES = "()[]{}|‖∥⟨⟩⌊⌋⌈⌉⟦⟧\u2063"
 _LARGE = frozenset("∑∏∐\u22c3⋂⨁⨂⨆\u22c1⋀")
+_FONTS = {"italic": "italic", "bold": "bold", "sans": "sans", "monospace": "mono"}
 _EMPTY = '""'
 
 
@@ -52,13 +54,23 @@ def _token(element: Element) -> str:
     text = _INVISIBLE.sub("", element.text or "")
     if not text:
         return _gap(element.get("lspace")) + _gap(element.get("rspace"))
+    if style := element.get("style", "") if element.tag == "mtext" else "":
+        fonts = [name for word, name in _FONTS.items() if word in style]
+        return "".join(f"{name}(" for name in fonts) + literal(text) + ")" * len(fonts)
     if element.tag == "mtext" or (element.tag == "mn" and text.isascii()):
         return literal(text)
-    if len(text) > 1 and text.isascii() and text.isalpha():
+    if len(text) > 1 and re.match("[a-zA-Z]", text) and not unicodedata.combining(text[1]):
         return f"op({literal(text)})" if element.tag == "mo" else literal(text)
-    symbols = "".join(map(_escaped, unicodedata.normalize("NFC", text)))
+    text = unicodedata.normalize("NFC", text)
+    symbols = "".join(map(_escaped, text.removesuffix("\u0338")))
+    if text.endswith("\u0338") and symbols:
+        return f'class("relation", cancel({symbols}, angle: #20deg, length: #0.95em))'
+    if text in "⋯…":
+        return f'class("normal", {symbols})'
     if size := _ems(element.get("minsize")):
         return f"stretch({symbols}, size: #{size}em)"
+    if element.get("class") == "script":
+        return f"scr({''.join(map(_escaped, unicodedata.normalize('NFKC', text)))})"
     return f"upright({symbols})" if element.get("mathvariant") == "normal" else symbols
 
 
@@ -67,6 +79,8 @@ def _attached(element: Element) -> str:
     sign = element[-1].text or "" if element[-1].tag == "mo" else ""
     if name := {"mover": _OVER, "munder": _UNDER}.get(element.tag, {}).get(sign):
         return f"{name}({base})"
+    if element.get("accentunder") == "true" and sign in _BELOW:
+        return f"accent({base}, {literal(_BELOW[sign])})"
     if element.get("accent") == "true" and len(sign) == 1:
         return f"accent({base}, {literal(_ACCENTS.get(sign, sign))})"
     if element.tag == "mover" and element[-1].tag == "mover" and element[-1][-1].tag == "mspace":
@@ -80,33 +94,43 @@ def _attached(element: Element) -> str:
     return f"attach({base}, {', '.join(placed)})"
 
 
+def _rules(element: Element) -> str:
+    """Where an array has its lines, as options of `mat`."""
+    first = [cell.get("style", "") for cell in element[0]]
+    starts = [element.get("style", ""), *(row[0].get("style", "") if len(row) else "" for row in element[1:])]
+    lines = {
+        "vline": [0] * ("border-left" in starts[0]) + [n for n, x in enumerate(first, 1) if "border-right" in x],
+        "hline": [n for n, style in enumerate(starts) if "border-top" in style],
+    }
+    drawn = [f"{name}: {tuple(places)}" for name, places in lines.items() if places]
+    return f", augment: #({', '.join(drawn)})" if drawn else ""
+
+
 def _table(element: Element) -> str:
     styles = [cell.get("style", "") for row in element for cell in row]
-    size = "display" if element.get("displaystyle") == "true" else ""
-    rows = [[f"{size}({_row(cell)})" if size else _row(cell) for cell in row] for row in element]
+    small, large = element.get("scriptlevel") == "1", element.get("displaystyle") == "true"
+    size = "script" if small else "display" if large else "inline"
+    # A rule under the last row comes as the top of an empty one.
+    filled = [row for n, row in enumerate(element, 1) if n == 1 or n < len(element) or any(map(len, row))]
+    rows = [[f"{size}({_row(cell)})" for cell in row] for row in filled]
     width = max(map(len, rows), default=0)
+    if not width:
+        return _EMPTY
     rows = [row + [_EMPTY] * (width - len(row)) for row in rows]
-    options = "delim: #none, row-gap: #0.45em, column-gap: #0.9em"
-    if size and any("text-align: right" in style for style in styles):
+    options = "delim: #none, row-gap: #{}em, column-gap: #{}em".format(*((0.2, 0.4) if small else (0.45, 0.9)))
+    if large and any("text-align: right" in style for style in styles):
         pairs = (("&".join(row[n : n + 2]) for n in range(0, width, 2)) for row in rows)
         return f"mat({options}, {'; '.join(map(', '.join, pairs))})"
-    if styles and "text-align: left" in styles[0]:
+    if "text-align: left" in styles[0]:
         options += ", align: #left"
-    lines = {
-        "vline": [n for n in range(1, width) if "border-right" in "".join(styles[n - 1 : n])],
-        "hline": [
-            n for n, row in enumerate(element) if n and len(row) and "border-top" in row[0].get("style", "")
-        ],
-    }
-    if drawn := [f"{name}: {tuple(places)}" for name, places in lines.items() if places]:
-        options += f", augment: #({', '.join(drawn)})"
-    return f"mat({options}, {'; '.join(', '.join(row) for row in rows)})"
+    return f"mat({options}{_rules(element)}, {'; '.join(', '.join(row) for row in rows)})"
 
 
 def _typeset(element: Element) -> str:
     code = _unstyled(element)
     style = {"true": "display", "false": "inline"}.get(element.get("displaystyle", ""))
-    return f"{style}({code})" if style and element.tag != "mtable" else code
+    style = {"1": "script", "2": "sscript"}.get(element.get("scriptlevel", ""), style)
+    return f"{style}({code or _EMPTY})" if style and element.tag != "mtable" else code
 
 
 def _unstyled(element: Element) -> str:
@@ -124,6 +148,15 @@ def _unstyled(element: Element) -> str:
             return f"sqrt({_row(element)})"
         case "mtable":
             return _table(element)
+        case "mmultiscripts":
+            base, *scripts = (_typeset(child) or _EMPTY for child in element if child.tag != "mprescripts")
+            corners = ("br", "tr", "bl", "tl") if element[1].tag != "mprescripts" else ("bl", "tl")
+            return f"attach({base}, {', '.join(map(': '.join, zip(corners, scripts, strict=False)))})"
+        case "mpadded" if element.get("width") == "0":
+            return f"#box(width: 0pt, ${_row(element)}$);"
+        case "mpadded":
+            left, right = (re.search(f"{x}:([^;]*)|$", element.get("style", "")) for x in ("left", "right"))
+            return _gap(left and left[1]) + _row(element) + _gap(right and right[1])
         case "mphantom":
             return f"#hide(${_row(element)}$);"
         case "menclose" if "strike" in element.get("notation", ""):

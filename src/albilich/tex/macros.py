@@ -11,7 +11,7 @@ from albilich.tex.tokens import Tokens
 _MAX_STEPS = 10
 _DEFINER = re.compile(
     "(?:new|renew|provide)commandx?|[egx]?def|let|[a-zA-Z]+DocumentCommand"
-    "|Declare(?:RobustCommand|MathOperator|PairedDelimiter)"
+    "|Declare(?:RobustCommand|MathOperator|PairedDelimiterX?)"
 )
 _DEFINITION = re.compile(rf"\\(?<!\\\\)({_DEFINER.pattern})(?=[\s*{{]*+\\)")
 
@@ -88,6 +88,18 @@ def read_macro(command: str, tokens: Tokens) -> Macro | None:
     return None if body is None else Macro(body, parameters[:9], default or "", exact)
 
 
+def _paired(command: str, tokens: Tokens) -> Macro | None:
+    """The star and the option only choose a size, so the delimiters always grow."""
+    digit = re.search("[0-7]", tokens.option() or "")
+    left, right = tokens.argument(), tokens.group_or_token()
+    body = tokens.group_or_token() if command.endswith("X") else "#1"
+    if right is None or body is None:
+        return None
+    body = re.sub("#([1-7])", lambda match: f"#{int(match[1]) + 2}", body.replace(r"\delimsize", r"\middle"))
+    count = int(digit[0]) if digit else int(not command.endswith("X"))
+    return Macro(rf"\left{left or '.'} {body}\right{right or '.'} ", "so" + "m" * count)
+
+
 def defines(command: str) -> bool:
     return bool(_DEFINER.fullmatch(command))
 
@@ -105,9 +117,8 @@ def define(command: str, tokens: Tokens, macros: dict[str, Macro]) -> str | None
         # These only free the name, for a package to define it.
         alias = Macro(other or "", exact=other not in (r"\relax", r"\undefined", r"\@undefined"), alias=True)
         macro = None if other is None else macros.get(other[1:], alias)
-    elif command == "DeclarePairedDelimiter":
-        left, right = tokens.argument(), tokens.group_or_token()
-        macro = None if right is None else Macro(rf"\left{left} #3\right{right} ", "som")
+    elif "Paired" in command:
+        macro = _paired(command, tokens)
     elif (macro := read_macro(command, tokens)) and command == "DeclareMathOperator":
         macro = Macro(rf"\operatorname{star}{{{macro.body}}}")
     if macro is None:
@@ -117,9 +128,9 @@ def define(command: str, tokens: Tokens, macros: dict[str, Macro]) -> str | None
     return name
 
 
-def definitions(text: str) -> Iterator[Definition]:
+def definitions(text: str, macros: dict[str, Macro] | None = None) -> Iterator[Definition]:
     """Those of a text that need not be TeX, in which a command that names no macro is only mentioned."""
-    macros: dict[str, Macro] = {}
+    macros = {} if macros is None else macros
     position = 0
     while match := _DEFINITION.search(text, position):
         tokens = Tokens(text, match.end())

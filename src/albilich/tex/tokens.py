@@ -83,6 +83,16 @@ class Tokens:
                 return None
             stack.pop()
 
+    def until(self, pattern: re.Pattern[str]) -> tuple[str, str | None]:
+        """Takes the text before the next match, and the match. With None, an expansion or the text has ended."""
+        top = self._stack[-1]
+        found = pattern.search(top.text, top.position)
+        passed = top.text[top.position : found.start() if found else None]
+        top.position = found.end() if found else len(top.text)
+        if not found and self.depth:
+            self._stack.pop()
+        return passed, found[0] if found else None
+
     def _ahead(self) -> tuple[_Text, int]:
         """Where the next argument would start. It may lie past the end of an expansion."""
         for top in reversed(self._stack):
