@@ -47,6 +47,6 @@ class Rejected(AlbilichError):
         return "\n".join(self.reasons) + (f"\n\n{self.advice}" if self.advice else "")
 
 
-def pip_install(requirement: str) -> str:
+def pip_install(*requirements: str) -> str:
     """The command for this very Python. A bare `pip` is another's, unless its environment was activated."""
-    return shlex.join([sys.executable, "-m", "pip", "install", requirement])
+    return shlex.join([sys.executable, "-m", "pip", "install", *requirements])

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 from itertools import combinations
 
 import pypdfium2
@@ -16,7 +15,7 @@ from hypothesis import strategies as st
 from reports import samples
 
 from albilich import AlbilichError
-from albilich.reports import latex_text, pdf
+from albilich.reports import latex_signs, pdf
 from albilich.reports.layout import lay_out
 
 AWKWARD = r"""
@@ -64,7 +63,6 @@ def pdflatex(run, folder):
 
 
 def typst(run, _):
-    require("pdf", find_spec("typst"))
     return run.report("pdf")
 
 
@@ -109,8 +107,8 @@ def test_model_text_reads_no_file_and_runs_no_command(make, tmp_path, build):
 
 
 def test_every_listed_symbol_compiles(bench, tmp_path):
-    symbols, _ = latex_text._commands()
-    samples.argued(bench, *(f"$\\{name}$" for name in symbols), " ".join(latex_text._symbols()))
+    symbols, _ = latex_signs.listed()
+    samples.argued(bench, *(f"$\\{name}$" for name in symbols), " ".join(latex_signs.symbols()))
     pdflatex(bench.run, tmp_path)
     assert r"\char92" not in (tmp_path / "report.tex").read_text()
 
@@ -123,9 +121,9 @@ def test_a_formula_that_typst_refuses_costs_only_itself(bench, monkeypatch):
     assert r"\sqrt2" in text and "frac" not in text
 
 
-def test_a_pdf_without_its_extra_gives_the_install_command(bench, monkeypatch):
+def test_a_pdf_without_typst_names_the_pip_of_this_python(bench, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
-    with pytest.raises(AlbilichError, match=r'pip install "\.\[pdf\]"'):
+    with pytest.raises(AlbilichError, match=re.escape(f"{sys.executable} -m pip install typst")):
         bench.run.report("pdf")
 
 

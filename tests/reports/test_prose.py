@@ -33,9 +33,9 @@ read = Prose(MACROS, lambda id: b.Ref(id, "Lemma 1") if id == "a" else None)
         ("[G:H](x)", ("[G:H](x)",)),
         ("By [@a]; [@b]", ("By ", b.Ref("a", "Lemma 1"), "; ", "[@b]")),
         (r"$x \overset{[@a]}= y$", (b.Formula(r"x \overset{\text{Lemma 1}}= y"),)),
-        (r"$\abs x\Z\pair1\pair[a]{b}$", (b.Formula(r"\lvert x\rvert \mathbb Z(0,1)(a,b)"),)),
+        (r"$\abs x\Z\pair1\pair[a]{b}$", (b.Formula(r"\lvert x\rvert\mathbb Z(0,1)(a,b)"),)),
         (r"$\rk A, \Zeta$", (b.Formula(r"\operatorname*{rk} A, \Zeta"),)),
-        (r"$\loop$", (b.Formula(r"\loop"),)),
+        (r"$\loop$", (b.Formula(r"\loop", exact=False),)),
         (r"\name.", ("the ", b.Formula("x"), " rule.")),
         (r"\textbf{Erd\H{o}s }--", (b.Styled("strong", ("Erdős",)), "--")),
     ],
@@ -48,7 +48,7 @@ def test_a_line(text, line):
     ("problem", "tex", "expanded"),
     [
         (r"\let\eps\varepsilon", r"\eps", r"\varepsilon"),
-        (r"\let\old\phi \let\phi=\varphi \let\varphi\old", r"\phi\varphi", r"\varphi \phi"),
+        (r"\let\old\phi \let\phi=\varphi \let\varphi\old", r"\phi\varphi", r"\varphi\phi"),
         (r"\def\a{x} \providecommand\a{y} \let\b\a \gdef\a{z}", r"\a\b", "zx"),
         (r"\DeclarePairedDelimiter\set\{\}", r"\set[\big]{x}", r"\left\{ x\right\}"),
         (r"\NewDocumentCommand\f{m m}{#1\\#2\#1}", r"\f ab", r"a\\b\#1"),
@@ -60,7 +60,9 @@ def test_a_line(text, line):
     ],
 )
 def test_a_macro_is_expanded_rightly_or_not_at_all(problem, tex, expanded):
-    assert Prose(problem, lambda _: None).line(f"${tex}$") == (b.Formula(expanded),)
+    (formula,) = Prose(problem, lambda _: None).line(f"${tex}$")
+    assert formula.tex == expanded
+    assert formula.exact == (tex != expanded or "mathcal" in tex)
 
 
 def test_a_macro_brings_in_no_unprintable_character():
@@ -93,10 +95,12 @@ def test_a_listing_is_kept_as_it_is():
     ],
 )
 def test_common_tex_is_typeset(tex):
-    assert formulas.tree(b.Formula(tex, True)) is not None
+    assert formulas.checked(b.Formula(tex, True)) is not None
 
 
-@pytest.mark.parametrize("tex", [r"\unknown", r"\frac{1}", "x^a^b", r"\sqrt" * 1100 + "x", "x" * 7000])
+@pytest.mark.parametrize(
+    "tex", [r"\unknown", r"\frac{1}", "x^a^b", r"\sqrt" * 1100 + "x", "x" * 41000], ids=len
+)
 def test_what_cannot_be_typeset_is_shown_as_its_source(tex):
     assert BeautifulSoup(group(read(f"${tex}$ b")), "html.parser").text == f"{tex} b\n".strip()
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from albilich.cas.runner import Cas
-from albilich.errors import AlbilichError
+from albilich.errors import AlbilichError, pip_install
 
 if TYPE_CHECKING:
     from albilich.lean.checker import Lean
@@ -23,7 +23,9 @@ class Machine(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.cluster and not find_spec("distributed"):
-            raise AlbilichError('A cluster needs the extra `cluster`. In the clone: pip install ".[cluster]"')
+            raise AlbilichError(
+                f"A cluster needs the extra `cluster`. In the clone: {pip_install('.[cluster]')}"
+            )
 
     def cas(self) -> Cas:
         if self.cluster:

@@ -9,7 +9,9 @@ TOKEN = re.compile(
       | \\(?:sqrt|x[a-z]+arrow)\[[^\[\]]*\] | \\operatorname\* | \\[a-zA-Z]+ | \\. | \S ) | \s+""",
     re.VERBOSE | re.DOTALL,
 )
-ENVIRONMENT = re.compile(r"(?s)\s*(\\begin\{((?:sub)?array)\}\{[^{}]*\}|\\begin\{[^{}]*\})(.*)(\\end\{[^{}]*\})")
+ENVIRONMENT = re.compile(
+    r"(?s)\s*(\\begin\{((?:sub)?array)\}\{[^{}]*\}|\\begin\{[^{}]*\})(.*)(\\end\{[^{}]*\})"
+)
 _OPENS = re.compile(r"\s*(?:\{|\\begin\{|\\left(?![a-zA-Z]))")
 _CLOSES = re.compile(r"\s*(?:\}|\\end\{|\\right(?![a-zA-Z]))")
 _SIZE = re.compile(r"\\(?:[bB]igg?[lrm]?|not)")

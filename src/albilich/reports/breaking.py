@@ -26,10 +26,16 @@ _RELATION = re.compile(
     r"|implies|in|su[bp]set(?:eq)?|lesssim|coloneqq|x?(?:[lL]ong)?[rR]ightarrow.*|(?:over|under)set|stackrel)"
 )
 _OPERATION = re.compile(r"[-+]|\\(?:pm|mp|cdot|o?times|oplus|cup|cap|wedge|vee|land|lor|circ|setminus)")
-_NAME = re.compile(r"\\(?:a?r?c?(?:sin|cos|tan)h?|log|ln|exp|lim.*|max|min|sup|inf|det|dim|deg|gcd|ker|[bp]?mod)")
+_NAME = re.compile(
+    r"\\(?:a?r?c?(?:sin|cos|tan)h?|log|ln|exp|lim.*|max|min|sup|inf|det|dim|deg|gcd|ker|[bp]?mod)"
+)
 _STACKED = re.compile(r"\\(?:[dtc]?frac|[dt]?binom|(?:over|under)set|stackrel)")
-_UNSEEN = re.compile(r"\\(?:math[a-z]+|operatorname\*?|text[a-z]*|[bB]igg?[lrm]?|.*style|.*limits|boldsymbol|!)")
-_DECLARATION = re.compile(r"\\(?:over|choose|atop|rm|bf|it|sf|tt|cal|(?:text|script|scriptscript)style|middle.*)")
+_UNSEEN = re.compile(
+    r"\\(?:math[a-z]+|operatorname\*?|text[a-z]*|[bB]igg?[lrm]?|.*style|.*limits|boldsymbol|!)"
+)
+_DECLARATION = re.compile(
+    r"\\(?:over|choose|atop|rm|bf|it|sf|tt|cal|(?:text|script|scriptscript)style|middle.*)"
+)
 _FENCED = re.compile(r"(?s)\s*\\left\s*(\\[a-zA-Z]+|\\?.)(.*)\\right\s*(\\[a-zA-Z]+|\\?.)")
 
 

@@ -13,7 +13,7 @@ MAX_SIDE = 20
 
 Place = tuple[int, int]
 
-_START = re.compile(r"\\begin\{(tikzcd|CD)\}|\\xymatrix\s*(?:@[^{}@]{0,20})*(?=\{)")
+_START = re.compile(r"\\begin\{(tikzcd|CD)\}|\\xymatrix\s*(?:@[^{}@]{0,20}){0,6}(?=\{)")
 # For each option of tikz-cd: its names in Xy-pic, and the arrow to the right and to the left.
 _LOOKS = {
     "rightarrow": ("->  >", r"\longrightarrow", r"\longleftarrow"),
@@ -37,7 +37,9 @@ _SAME = {"hook'": "hook", "hookrightarrow": "hook", "twoheadrightarrow": "two he
 _SAME |= {"equals": "equal", "dash": "no head", "dashrightarrow": "dashed", "rightarrowtail": "tail"}
 _SAME |= {"rightsquigarrow": "squiggly", "to": "rightarrow"}
 _COURSE = re.compile(r"(?:bend|shift) (?:left|right)(?:=-?\d{1,2}(?:\.\d{1,2})?(?:ex|pt|em)?)?|crossing over")
-_LAYOUT = re.compile(r"near (?:start|end)|(?:very )?(?:thick|thin)|(?:pos|shorten ?[<>]|[xy]shift|color)\s*=.*|")
+_LAYOUT = re.compile(
+    r"near (?:start|end)|(?:very )?(?:thick|thin)|(?:pos|shorten ?[<>]|[xy]shift|color)\s*=.*|"
+)
 _STEEP = {(1, 0): r"\Big\downarrow", (-1, 0): r"\Big\uparrow", (1, 1): r"\searrow", (1, -1): r"\swarrow"}
 _STEEP |= {(-1, 1): r"\nearrow", (-1, -1): r"\nwarrow"}
 
@@ -143,7 +145,9 @@ def _amscd(body: str) -> Diagram:
         row, parts = number // 2, re.split(r"@(?:([=|.])|([<>VA])((?:\{[^{}]*\}|[^{}@])*?)\2(.*?)\2)", text)
         if number % 2 == 0:
             diagram.objects.append(parts[::5])
-        for column, (sign, way, first, second) in enumerate(zip(*(parts[n::5] for n in (1, 2, 3, 4)), strict=True)):
+        for column, (sign, way, first, second) in enumerate(
+            zip(*(parts[n::5] for n in (1, 2, 3, 4)), strict=True)
+        ):
             ends = [(row, column), (row + number % 2, column + 1 - number % 2)]
             start, end = ends[::-1] if way in ("<", "A") else ends
             sides = zip(("", "'"), (first, second) if way in (">", "A") else (second, first), strict=True)
@@ -168,7 +172,11 @@ def _read(start: re.Match[str], tokens: Tokens) -> Diagram:
     height = max([len(found.objects), *(row + 1 for row, _ in ends)])
     width = max([*map(len, found.objects), *(column + 1 for _, column in ends)])
     odd = any(x.start == x.end or min(*x.start, *x.end) < 0 for x in found.arrows)
-    if odd or max(height, width) > MAX_SIDE or any(re.match(r"[|*]\[|[*@]\S", x) for r in found.objects for x in r):
+    if (
+        odd
+        or max(height, width) > MAX_SIDE
+        or any(re.match(r"[|*]\[|[*@]\S", x) for r in found.objects for x in r)
+    ):
         raise _Unread
     rows = found.objects + [[]] * (height - len(found.objects))
     return Diagram([row + [""] * (width - len(row)) for row in rows], found.arrows)

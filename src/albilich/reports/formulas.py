@@ -61,6 +61,22 @@ def _operators(tex: str) -> tuple[str, list[str]]:
     return done + tex[position:], operators
 
 
+def _mend(element: Element) -> None:
+    """What a browser would draw wrongly."""
+    if "\ufe01" in (element.text or ""):
+        element.set("class", "script")
+    elif element.text == "\u20d7":  # A combining arrow lands beside its letter.
+        element.text, element.attrib["style"] = "→", "font-size:70%"
+    elif element.tag.startswith("msu") and element[0].get("minsize"):
+        row = Element("mrow")
+        row[:], element[0] = [element[0], Element("mi")], row
+    elif element.tag == "mtable" and element[1:] and len(element[-1]) == 1 and not len(element[-1][0]):
+        # A rule under the last row comes as the top of an empty one.
+        if "border-top" in element[-1][0].get("style", ""):
+            element.set("style", element.get("style", "") + "border-bottom:0.05em solid;")
+        del element[-1]
+
+
 def _converted(tex: str, display: bool) -> Element:
     tex, operators = _operators(tex)
     text = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
@@ -76,8 +92,8 @@ def _converted(tex: str, display: bool) -> Element:
         elif operators and (element.text or "").startswith(_GRAFT):
             element[:] = _converted(operators[int((element.text or "")[1:])], False)
             element.tag, element.text = "mrow", None
-        elif "\ufe01" in (element.text or ""):
-            element.set("class", "script")
+        else:
+            _mend(element)
     return root
 
 

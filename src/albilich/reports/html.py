@@ -8,6 +8,9 @@ from albilich.reports import drawing
 from albilich.reports import outline as b
 from albilich.reports.markup import Child, el
 
+GRAPH_ROOM = 1_100
+"""Pixels. In a wider drawing the nodes keep only their names."""
+
 _HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
     """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
@@ -23,7 +26,7 @@ def write(outline: b.Outline) -> str:
     top = el("h1", outline.title), el("p.quiet", outline.subtitle)
     body: list[Child] = [*outline.whole]
     if outline.graph:
-        figure = el("figure", el("div.wide", drawing.svg(outline.graph)), drawing.legend(outline.graph))
+        figure = el("figure", el("div.wide", drawing.svg(outline.graph, GRAPH_ROOM)), drawing.legend(outline.graph))
         body.insert(outline.front, (el("h2", "The proof graph"), figure))
     page = el("html", head, el("body.report", el("main.text", top, body)), lang="en")
     return f"<!doctype html>\n{page}\n"

@@ -32,7 +32,9 @@ def _reference(targets: Mapping[str, Target], match: re.Match[str]) -> str:
     for name in map(str.strip, match[2].split(",")):
         kind, number = targets.get(name, (None, name))
         named = match[1] not in ("ref", "eqref") and kind is not None
-        shown.append(f"({number})" if match[1] == "eqref" or (named and not kind) else f"{kind} " * named + number)
+        shown.append(
+            f"({number})" if match[1] == "eqref" or (named and not kind) else f"{kind} " * named + number
+        )
     return rf"\mbox{{{', '.join(shown)}}}"
 
 

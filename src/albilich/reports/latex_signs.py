@@ -19,22 +19,25 @@ _SPECIAL = {
     **dict(zip('“”"\u2018\u2019„`', ("``", "''", "''", "{`}", "'", ",,", "{`}"), strict=True)),
     **dict(zip("\u2013\u2014\u2010\u2011\u00a0\u202f", ("--", "---", "-", "-", "~", r"\,"), strict=True)),
     **{lettered(f"\\{name}"): rf"\{name}{{}}" for name in _LETTERS.split()},
-    **{"þ": r"\th{}", "Þ": r"\TH{}", "…": r"\dots{}", "¡": "!`", "¿": "?`", "©": r"\copyright{}"},
-    **{"£": r"\pounds{}", "«": r"\spelled{00AB}{\cyrillic{60}}", "»": r"\spelled{00BB}{\cyrillic{62}}"},
+    "þ": r"\th{}", "Þ": r"\TH{}", "…": r"\dots{}", "¡": "!`", "¿": "?`", "©": r"\copyright{}",
+    "£": r"\pounds{}", "«": r"\spelled{00AB}{\cyrillic{60}}", "»": r"\spelled{00BB}{\cyrillic{62}}",
 }
 _MATH = {
-    **{"\u2212": "-", "\u2032": "'", "\u2033": "''", "·": r"\cdot", "√": r"\surd", "§": r"\mathsection"},
-    **{"¶": r"\mathparagraph", "°": r"{}^\circ", "∎": r"\blacksquare", "•": r"\bullet", "\u2044": "/"},
-    **{"\u2215": "/", "\u2206": r"\Delta", "∅": r"\emptyset", "✗": r"\times", "\u2236": ":", "⊥": r"\perp"},
-    **{"⟹": r"\Longrightarrow", "⟺": r"\Longleftrightarrow", "\u2329": r"\langle", "\u232a": r"\rangle"},
+    "\u2212": "-", "\u2032": "'", "\u2033": "''", "·": r"\cdot", "√": r"\surd", "§": r"\mathsection",
+    "¶": r"\mathparagraph", "°": r"{}^\circ", "∎": r"\blacksquare", "•": r"\bullet", "\u2044": "/",
+    "\u2215": "/", "\u2206": r"\Delta", "∅": r"\emptyset", "✗": r"\times", "\u2236": ":", "⊥": r"\perp",
+    "⟹": r"\Longrightarrow", "⟺": r"\Longleftrightarrow", "\u2329": r"\langle", "\u232a": r"\rangle",
 }
 # The Greek letters that look like Latin ones have no commands.
-_MATH |= {chr(code): rf"\mathrm{{{x}}}" for code, x in enumerate("AB  EZH IK MN O P  TY X", 0x391) if x != " "}
+_MATH |= {
+    chr(code): rf"\mathrm{{{x}}}" for code, x in enumerate("AB  EZH IK MN O P  TY X", 0x391) if x != " "
+}
 _MATH["\u03bf"] = "o"
 _MARKS = {unicodedata.normalize("NFD", lettered(rf"\{name}{{a}}"))[1]: name for name in "`'^~=u.\"rHvdckb"}
 _MARKS |= {"\u0309": "hooked", "\u031b": "horned", "\u0326": "c"}
 _BELOW = ("d", "c", "k", "b", "horned")
-_MATH_MARKS = dict(zip("`'^~=u.\"vr", "grave acute hat tilde bar breve dot ddot check mathring".split(), strict=True))
+_MATH_ACCENTS = "grave acute hat tilde bar breve dot ddot check mathring"
+_MATH_MARKS = dict(zip("`'^~=u.\"vr", _MATH_ACCENTS.split(), strict=True))
 # The capitals of the AMS's Cyrillic font, by their places in it. The small letters are 8 or 32 further on.
 _CYRILLIC = {
     sign: place + (8 if place < 32 else 32) * sign.islower()
@@ -42,7 +45,12 @@ _CYRILLIC = {
     for place, capital in enumerate(capitals, start)
     for sign in (capital, capital.lower())
 }
-_ALPHABETS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak"}
+_ALPHABETS = {
+    "DOUBLE-STRUCK": "mathbb",
+    "SCRIPT": "mathcal",
+    "FRAKTUR": "mathfrak",
+    "BLACK-LETTER": "mathfrak",
+}
 _ALPHABETS |= {"SANS-SERIF": "mathsf", "MONOSPACE": "mathtt", "BOLD ITALIC": "boldsymbol", "BOLD": "mathbf"}
 
 
@@ -81,7 +89,12 @@ def in_math(sign: str) -> str | None:
     base, *marks = list(unicodedata.normalize("NFD", sign))
     if marks[-1:] == ["\u0338"] and (negated := base if base in "=<>" else symbols().get(base)):
         return rf"\not{negated}"
-    if marks and base in symbols() and (accent := _MATH_MARKS.get(_MARKS.get(marks[0], ""))) and not marks[1:]:
+    if (
+        marks
+        and base in symbols()
+        and (accent := _MATH_MARKS.get(_MARKS.get(marks[0], "")))
+        and not marks[1:]
+    ):
         return rf"\{accent}{{{symbols()[base]}}}"
     return _styled(sign, unicodedata.normalize("NFKC", sign)) if len(sign) == 1 else None
 

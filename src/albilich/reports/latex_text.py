@@ -18,7 +18,9 @@ _TEXT = re.compile(r"\\text(?:rm|it|bf|sf|tt)?(?![a-zA-Z])")
 _SIGN = re.compile("(?s).[\u0300-\u036f]{0,9}")
 _ALPHABET = re.compile(r"\\math(bb|cal|scr|frak|bf)(?![a-zA-Z])")
 _CAPITAL_GREEK = re.compile(r"\\(?:Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega)")
-_LETTER = re.compile(r"\\(?:text[a-z]*|math[a-z]+|operatorname|hspace|begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\?.")
+_LETTER = re.compile(
+    r"\\(?:text[a-z]*|math[a-z]+|operatorname|hspace|begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\?."
+)
 _BREAK = "\\allowbreak%\n{}"
 _DIAGRAM = "\ue000"
 
@@ -82,7 +84,7 @@ def _in_alphabet(font: str, token: str) -> str:
         return r"{\Bbbk}" if token == "k" else rf"{{\blackboard{{{token}}}}}"
     if font == "frak" and not greek:
         return token
-    return rf"{{\math{'it' if token.islower() else 'rm'}{{{token}}}}}"
+    return rf"{{\mathit{{{token}}}}}" if token.islower() else rf"{{\mathrm{{{token}}}}}"
 
 
 def alphabets(tex: str) -> str:
@@ -139,7 +141,9 @@ def _ascii(tex: str) -> str:
     # A script takes one token, and most commands are several.
     tex = re.sub(r"(?<!\\)([_^])\s*(\\[a-zA-Z]+)", r"\1{\2}", tex)
     done, position = "", 0
-    while not tex.isascii() and (match := _TEXT.search(tex, position)) and (found := argument(tex, match.end())):
+    while (
+        not tex.isascii() and (match := _TEXT.search(tex, position)) and (found := argument(tex, match.end()))
+    ):
         words = "".join(x if x.isascii() else character(x) for x in _signs(found[0]))
         done, position = f"{done}{_unicode(tex[position : match.end()])}{{{words}}}", found[1]
     tex = alphabets(done + _unicode(tex[position:]))
@@ -161,7 +165,9 @@ def diagram(source: str) -> str | None:
         return _DIAGRAM
 
     rest = _safe(Formula(diagrams.replaced(" ".join(source.split()), held), True))
-    texts = [x for each in found for row in (*each.objects, *(a.labels.values() for a in each.arrows)) for x in row]
+    texts = [
+        x for each in found for row in (*each.objects, *(a.labels.values() for a in each.arrows)) for x in row
+    ]
     safe = {x: _safe(Formula(x)) for x in texts}
     if not found or rest is None or rest.count(_DIAGRAM) != len(found) or None in safe.values():
         return None

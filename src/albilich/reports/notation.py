@@ -14,14 +14,15 @@ _RENAMED = r"""
     mathbbm=\mathbb mathds=\mathbb mathbbold=\mathbb Bbb=\mathbb frak=\mathfrak bold=\mathbf bm=\boldsymbol
     pmb=\boldsymbol mathbold=\boldsymbol EuScript=\mathscr mathpzc=\mathcal mathup=\mathrm emph=\textit
     textsl=\textit mbox=\text hbox=\text textnormal=\text textup=\text textsc=\text textmd=\text fbox=\boxed
-    dotsc=\ldots dotso=\ldots dotsb=\cdots dotsm=\cdots dotsi=\cdots hdots=\ldots mathellipsis=\ldots lt=< gt=>
-    lbrack=[ rbrack=] lparen=( rparen=) medspace=\: thickspace=\; negthinspace=\! negmedspace=\! >=\:
+    dotsc=\ldots dotso=\ldots dotsb=\cdots dotsm=\cdots dotsi=\cdots hdots=\ldots mathellipsis=\ldots lt=<
+    gt=> lbrack=[ rbrack=] lparen=( rparen=) medspace=\: thickspace=\; negthinspace=\! negmedspace=\! >=\:
     negthickspace=\! enskip=\enspace space=~ nobreakspace=~ vcentcolon=: coloneq=\coloneqq Coloneqq=::=
     eqqcolon==: dblcolon=:: thicksim=\sim thickapprox=\approx shortmid=\mid nshortmid=\nmid centerdot=\cdot
     shortparallel=\parallel varpropto=\propto smallfrown=\frown smallsmile=\smile dasharrow=\dashrightarrow
-    bigtimes=\mathop{\times} N=\mathbb{N} Z=\mathbb{Z} Q=\mathbb{Q} R=\mathbb{R} C=\mathbb{C} sgn=\operatorname{sgn}
-    lcm=\operatorname{lcm} degree=^\circ widecheck=\check widebar=\overline cr=\\ newline=\\ S=\text{§}
-    operatornamewithlimits=\operatorname* overbracket=\overbrace underbracket=\underbrace
+    bigtimes=\mathop{\times} N=\mathbb{N} Z=\mathbb{Z} Q=\mathbb{Q} R=\mathbb{R} C=\mathbb{C}
+    sgn=\operatorname{sgn} lcm=\operatorname{lcm} degree=^\circ widecheck=\check widebar=\overline cr=\\
+    newline=\\ S=\text{§} operatornamewithlimits=\operatorname* overbracket=\overbrace
+    underbracket=\underbrace
 """
 _ARROWS = """mapsto hookrightarrow hookleftarrow twoheadrightarrow twoheadleftarrow Rightarrow Leftarrow
 leftrightarrow Leftrightarrow rightleftharpoons rightharpoonup"""
@@ -95,7 +96,9 @@ def _environment(name: str, body: str) -> str:
         return "".join(_tagged(body))
     if name in ("aligned", "alignedat", "gathered", "multlined", "array", "tabular"):
         body = re.sub(r"^\[[tcb]\]", "", body)
-    columns, body = _columns(body) if name.endswith(("array", "at", "tabular")) and name[0] != "e" else ("", body)
+    columns, body = (
+        _columns(body) if name.endswith(("array", "at", "tabular")) and name[0] != "e" else ("", body)
+    )
     rows = cells(body)
     if name in _INNER:
         tagged = [_tagged(" & ".join(row)) for row in rows]
@@ -151,7 +154,9 @@ def _unnested(tex: str) -> str:
     while (match := _TEXT.search(tex, position)) and (found := argument(tex, match.end())):
         pieces = _NESTED.split(found[0])
         for words, *inner in zip(pieces[::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True):
-            words = re.sub(r"(?<!\\)_", r"\\_", lettered(words)).replace("---", "\u2014").replace("--", "\u2013")
+            words = (
+                re.sub(r"(?<!\\)_", r"\\_", lettered(words)).replace("---", "\u2014").replace("--", "\u2013")
+            )
             words = words.replace("``", "“").replace("''", "”")
             parts += [tex[position : match.start()], match[0], "{", words, "}"]
             parts += [f"{{{_unnested(formula)}}}" for formula in inner if formula]

@@ -98,7 +98,11 @@ def _literally(text: str) -> str:
     lines, listing = text.split("\n"), False
     for number, line in enumerate(lines):
         before = lines[number - 1][-20:].rstrip() if number and not listing else ""
-        if before and _SIGN.match(line) and (_OPERAND.search(before) or (line[0] == "+" and before[-1] != ":")):
+        if (
+            before
+            and _SIGN.match(line)
+            and (_OPERAND.search(before) or (line[0] == "+" and before[-1] != ":"))
+        ):
             lines[number] = "\\" + line
         else:
             listing = bool(_ITEM.match(line)) or (listing and bool(line.strip()))

@@ -12,11 +12,15 @@ BOLD, ITALIC, END = "\ue002", "\ue003", "\ue004"
 """They stand for TeX's groups, since Markdown's asterisks do not work beside spaces and punctuation."""
 
 _PLAIN = "textrm textsf textsc textup textmd textnormal mbox hbox text fbox framebox centerline url nolinkurl"
-_DROPPED = """label vspace hspace documentclass usepackage author date index theoremstyle bibliographystyle
-bibliography pagestyle thispagestyle color"""
-_SILENT = """noindent indent maketitle centering hfill qed qedhere newpage clearpage protect xspace relax newblock
-tableofcontents rm sc sf tt normalfont upshape scshape tiny scriptsize footnotesize small normalsize large Large
-LARGE huge Huge nobreak allowbreak ignorespaces unskip hline toprule midrule bottomrule / @"""
+_DROPPED = """
+    label vspace hspace documentclass usepackage author date index theoremstyle bibliographystyle
+    bibliography pagestyle thispagestyle color
+"""
+_SILENT = """
+    noindent indent maketitle centering hfill qed qedhere newpage clearpage protect xspace relax newblock
+    tableofcontents rm sc sf tt normalfont upshape scshape tiny scriptsize footnotesize small normalsize
+    large Large LARGE huge Huge nobreak allowbreak ignorespaces unskip hline toprule midrule bottomrule / @
+"""
 _WRAPPERS = {
     **dict.fromkeys(("textbf", "paragraph"), BOLD + "{0}" + END),
     **dict.fromkeys(("emph", "textit", "textsl", "underline", "caption"), ITALIC + "{0}" + END),
@@ -41,18 +45,30 @@ _WORDS = {
     **dict.fromkeys(("par", "smallskip", "medskip", "bigskip"), "\n\n"),
     **dict.fromkeys((" ", "\n", "quad", "qquad", "enspace", "newline", "linebreak", ";"), " "),
     **dict.fromkeys(("dots", "ldots", "textellipsis"), "…"),
-    **{"LaTeX": "LaTeX", "TeX": "TeX", "S": "§", "P": "¶", ",": "\u202f", "dag": "†", "textbackslash": "\\\\"},
-    **{"textendash": "\u2013", "textemdash": "\u2014", "th": "þ", "TH": "Þ", "pounds": "£", "copyright": "©"},
+
+        "LaTeX": "LaTeX",
+        "TeX": "TeX",
+        "S": "§",
+        "P": "¶",
+        ",": "\u202f",
+        "dag": "†",
+        "textbackslash": "\\\\"
+    ,
+    "textendash": "\u2013", "textemdash": "\u2014", "th": "þ", "TH": "Þ", "pounds": "£", "copyright": "©",
 }
 _TOKEN = re.compile(r"\\([a-zA-Z]+|\\(?=\s|\Z|\[\d)|.)|\{", re.DOTALL)
 _SWITCH = re.compile(r"\s*\\([a-zA-Z]+)\s*")
 # An accent of a letter that already has one, as in Vietnamese, is read on a second pass.
 _GROUPED_LETTER = re.compile(r"\{(\\(?:[`'^~=.\"]|[a-zA-Z]{1,2}(?![a-zA-Z]))(?:[^{}]|\{[^{}]{0,9}\}){0,4})\}")
 _STRUCTURE = re.compile(r"\\(?:(begin|end)\{([a-zA-Z]+)\*?\}|item(?![a-zA-Z]))(?:\[([^\]\n]{0,300})\])?\s*")
-_TABULAR = re.compile(r"\\begin\{(tabular[x*]?|longtable)\}((?:(?!\\begin\{tabular).){0,20000}?)\\end\{\1\}", re.S)
-_RULES = re.compile(r"\\c(?:line|midrule)(?:\(\w*\))?\{[^{}]*\}|\\(?:hline|[a-z]+rule)\b|^\s*\[[\d.]+[a-z]{2}\]")
+_TABULAR = re.compile(
+    r"\\begin\{(tabular[x*]?|longtable)\}((?:(?!\\begin\{tabular).){0,20000}?)\\end\{\1\}", re.S
+)
+_RULES = re.compile(
+    r"\\c(?:line|midrule)(?:\(\w*\))?\{[^{}]*\}|\\(?:hline|[a-z]+rule)\b|^\s*\[[\d.]+[a-z]{2}\]"
+)
 _LISTS = {"itemize": "-   ", "description": "-   ", "enumerate": "1.  "}
-_UNNAMED = "document center quote quotation flushleft flushright trivlist table figure subequations".split()
+_UNNAMED = re.compile("document|center|quote|quotation|flush(?:left|right)|trivlist|table|figure|subequations")
 
 
 def _letter(group: re.Match[str]) -> str:
@@ -93,7 +109,10 @@ def _commands(text: str, tex: bool, depth: int = 0) -> str:
             done = _command(match[1], tokens, tex, depth)
         else:
             # The arguments of an unknown command, and a script, keep their braces.
-            inner, taken = tokens.group(), match.start() == kept or text.endswith(("_", "^", "]"), 0, match.start())
+            inner, taken = (
+                tokens.group(),
+                match.start() == kept or text.endswith(("_", "^", "]"), 0, match.start()),
+            )
             done = None if inner is None or taken else _group(inner, tex, depth)
         parts += [text[position : match.start()], match[0] if done is None else done]
         position = match.end() if done is None else tokens.end + 2 * text.startswith("{}", tokens.end)
@@ -125,7 +144,7 @@ def _environments(text: str) -> str:
             lead = f"{BOLD}{option}{END} " if option else ""
         elif name in _LISTS:
             lists = [*lists, _LISTS[name]][:MAX_DEPTH] if edge == "begin" else lists[:-1]
-        elif edge == "begin" and name not in _UNNAMED:
+        elif edge == "begin" and not _UNNAMED.fullmatch(name):
             lead = f"{BOLD}{name.capitalize()}{f' ({option})' if option else ''}.{END} "
         elif edge == "end" and option is not None:
             lead = f"[{option}] "

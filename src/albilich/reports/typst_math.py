@@ -99,9 +99,11 @@ def _rules(element: Element) -> str:
     first = [cell.get("style", "") for cell in element[0]]
     starts = [element.get("style", ""), *(row[0].get("style", "") if len(row) else "" for row in element[1:])]
     lines = {
-        "vline": [0] * ("border-left" in starts[0]) + [n for n, x in enumerate(first, 1) if "border-right" in x],
+        "vline": [0] * ("border-left" in starts[0])
+        + [n for n, x in enumerate(first, 1) if "border-right" in x],
         "hline": [n for n, style in enumerate(starts) if "border-top" in style],
     }
+    lines["hline"] += [len(element)] * ("border-bottom" in starts[0])
     drawn = [f"{name}: {tuple(places)}" for name, places in lines.items() if places]
     return f", augment: #({', '.join(drawn)})" if drawn else ""
 
@@ -110,14 +112,14 @@ def _table(element: Element) -> str:
     styles = [cell.get("style", "") for row in element for cell in row]
     small, large = element.get("scriptlevel") == "1", element.get("displaystyle") == "true"
     size = "script" if small else "display" if large else "inline"
-    # A rule under the last row comes as the top of an empty one.
-    filled = [row for n, row in enumerate(element, 1) if n == 1 or n < len(element) or any(map(len, row))]
-    rows = [[f"{size}({_row(cell)})" for cell in row] for row in filled]
+    rows = [[f"{size}({_row(cell)})" for cell in row] for row in element]
     width = max(map(len, rows), default=0)
     if not width:
         return _EMPTY
     rows = [row + [_EMPTY] * (width - len(row)) for row in rows]
-    options = "delim: #none, row-gap: #{}em, column-gap: #{}em".format(*((0.2, 0.4) if small else (0.45, 0.9)))
+    options = "delim: #none, row-gap: #{}em, column-gap: #{}em".format(
+        *((0.2, 0.4) if small else (0.45, 0.9))
+    )
     if large and any("text-align: right" in style for style in styles):
         pairs = (("&".join(row[n : n + 2]) for n in range(0, width, 2)) for row in rows)
         return f"mat({options}, {'; '.join(map(', '.join, pairs))})"
@@ -133,6 +135,25 @@ def _typeset(element: Element) -> str:
     return f"{style}({code or _EMPTY})" if style and element.tag != "mtable" else code
 
 
+def _enclosed(element: Element) -> str:
+    row = _row(element)
+    match element.tag:
+        case "msqrt":
+            return f"sqrt({row})"
+        case "mpadded" if element.get("width") == "0":
+            return f"#box(width: 0pt, ${row}$);"
+        case "mpadded":
+            padding = dict(re.findall("padding-(left|right):([^;]*)", element.get("style", "")))
+            return _gap(padding.get("left")) + row + _gap(padding.get("right"))
+        case "mphantom":
+            return f"#hide(${row}$);"
+        case "menclose" if "strike" in element.get("notation", ""):
+            return f"cancel({row})"
+        case "menclose":
+            return f"#box(stroke: 0.5pt, inset: (x: 3pt), outset: (y: 4pt), ${row}$);"
+    return row
+
+
 def _unstyled(element: Element) -> str:
     match element.tag:
         case "mi" | "mn" | "mo" | "mtext":
@@ -144,23 +165,10 @@ def _unstyled(element: Element) -> str:
             if element.get("linethickness") == "0":
                 return f"vec(delim: #none, {first}, {second})"
             return f"frac({first}, {second})" if element.tag == "mfrac" else f"root({second}, {first})"
-        case "msqrt":
-            return f"sqrt({_row(element)})"
         case "mtable":
             return _table(element)
         case "mmultiscripts":
             base, *scripts = (_typeset(child) or _EMPTY for child in element if child.tag != "mprescripts")
             corners = ("br", "tr", "bl", "tl") if element[1].tag != "mprescripts" else ("bl", "tl")
             return f"attach({base}, {', '.join(map(': '.join, zip(corners, scripts, strict=False)))})"
-        case "mpadded" if element.get("width") == "0":
-            return f"#box(width: 0pt, ${_row(element)}$);"
-        case "mpadded":
-            left, right = (re.search(f"{x}:([^;]*)|$", element.get("style", "")) for x in ("left", "right"))
-            return _gap(left and left[1]) + _row(element) + _gap(right and right[1])
-        case "mphantom":
-            return f"#hide(${_row(element)}$);"
-        case "menclose" if "strike" in element.get("notation", ""):
-            return f"cancel({_row(element)})"
-        case "menclose":
-            return f"#box(stroke: 0.5pt, inset: (x: 3pt), outset: (y: 4pt), ${_row(element)}$);"
-    return _attached(element) if element.tag in _SCRIPTS else _row(element)
+    return _attached(element) if element.tag in _SCRIPTS else _enclosed(element)

@@ -84,7 +84,7 @@ class Tokens:
             stack.pop()
 
     def until(self, pattern: re.Pattern[str]) -> tuple[str, str | None]:
-        """Takes the text before the next match, and the match. With None, an expansion or the text has ended."""
+        """Takes the text before the next match, and the match. None at the end of an expansion, or all."""
         top = self._stack[-1]
         found = pattern.search(top.text, top.position)
         passed = top.text[top.position : found.start() if found else None]
