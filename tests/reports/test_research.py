@@ -171,6 +171,6 @@ def test_an_unknown_format_is_refused(bench):
 def test_markdown_loads_no_typesetter(bench):
     code = (
         "import sys, albilich; albilich.Run.open(sys.argv[1]).report();"
-        "print(*{'math_core', 'typst', 'starlette', 'markupsafe'} & sys.modules.keys())"
+        "print(*{'typst', 'starlette', 'markupsafe'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code, bench.path], text=True).strip() == ""

@@ -26,7 +26,9 @@ def write(outline: b.Outline) -> str:
     top = el("h1", outline.title), el("p.quiet", outline.subtitle)
     body: list[Child] = [*outline.whole]
     if outline.graph:
-        figure = el("figure", el("div.wide", drawing.svg(outline.graph, GRAPH_ROOM)), drawing.legend(outline.graph))
+        figure = el(
+            "figure", el("div.wide", drawing.svg(outline.graph, GRAPH_ROOM)), drawing.legend(outline.graph)
+        )
         body.insert(outline.front, (el("h2", "The proof graph"), figure))
     page = el("html", head, el("body.report", el("main.text", top, body)), lang="en")
     return f"<!doctype html>\n{page}\n"

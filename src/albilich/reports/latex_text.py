@@ -88,7 +88,7 @@ def _in_alphabet(font: str, token: str) -> str:
 
 
 def alphabets(tex: str) -> str:
-    r"""TeX's fonts have other symbols in the places of \mathbb{1} or \mathcal{o}, and set them without a word."""
+    r"""TeX's fonts have other symbols in the places of \mathbb{1} or \mathcal{o}, with no warning."""
     done, position = "", 0
     while (match := _ALPHABET.search(tex, position)) and (found := argument(tex, match.end())):
         tokens = _LETTER.findall(found[0])

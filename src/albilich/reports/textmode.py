@@ -45,16 +45,19 @@ _WORDS = {
     **dict.fromkeys(("par", "smallskip", "medskip", "bigskip"), "\n\n"),
     **dict.fromkeys((" ", "\n", "quad", "qquad", "enspace", "newline", "linebreak", ";"), " "),
     **dict.fromkeys(("dots", "ldots", "textellipsis"), "…"),
-
-        "LaTeX": "LaTeX",
-        "TeX": "TeX",
-        "S": "§",
-        "P": "¶",
-        ",": "\u202f",
-        "dag": "†",
-        "textbackslash": "\\\\"
-    ,
-    "textendash": "\u2013", "textemdash": "\u2014", "th": "þ", "TH": "Þ", "pounds": "£", "copyright": "©",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+    "S": "§",
+    "P": "¶",
+    ",": "\u202f",
+    "dag": "†",
+    "textbackslash": "\\\\",
+    "textendash": "\u2013",
+    "textemdash": "\u2014",
+    "th": "þ",
+    "TH": "Þ",
+    "pounds": "£",
+    "copyright": "©",
 }
 _TOKEN = re.compile(r"\\([a-zA-Z]+|\\(?=\s|\Z|\[\d)|.)|\{", re.DOTALL)
 _SWITCH = re.compile(r"\s*\\([a-zA-Z]+)\s*")
@@ -68,7 +71,9 @@ _RULES = re.compile(
     r"\\c(?:line|midrule)(?:\(\w*\))?\{[^{}]*\}|\\(?:hline|[a-z]+rule)\b|^\s*\[[\d.]+[a-z]{2}\]"
 )
 _LISTS = {"itemize": "-   ", "description": "-   ", "enumerate": "1.  "}
-_UNNAMED = re.compile("document|center|quote|quotation|flush(?:left|right)|trivlist|table|figure|subequations")
+_UNNAMED = re.compile(
+    "document|center|quote|quotation|flush(?:left|right)|trivlist|table|figure|subequations"
+)
 
 
 def _letter(group: re.Match[str]) -> str:
