@@ -148,7 +148,10 @@ def test_notation_is_set_and_not_shown_as_source(tmp_path, format, name):
 
 
 def test_tex_takes_no_letter_from_a_font_that_lacks_it(tmp_path):
-    text = r"$\mathbb{1} \mathbb{F_q} \mathcal{Ext} \mathscr{Ab} {\cal Ob} \mathcal{7} \mathfrak{\Gamma}$ " + "\U0001d7d9 \U0001d4c0"
+    text = (
+        r"$\mathbb{1} \mathbb{F_q} \mathcal{Ext} \mathscr{Ab} {\cal Ob} \mathcal{7} \mathfrak{\Gamma}$ "
+        + "\U0001d7d9 \U0001d4c0"
+    )
     found = signs(compiled("tex", [text], tmp_path))
     only_capitals = [sign.text for sign in found if re.search("msbm|cmsy|rsfs|eus[mb]|eufm", sign.font)]
     assert only_capitals == list("FEAO")

@@ -18,6 +18,7 @@ from albilich.planning.blockers import aside, blockers
 from albilich.planning.contributed import current
 from albilich.planning.settings import settings_of
 from albilich.reports import exploration
+from albilich.reports.answers import beyond_stance
 from albilich.reports.best import best_lines
 from albilich.reports.contributed import brief
 from albilich.reports.describe import STANCES, clip, line
@@ -58,7 +59,7 @@ def exit_code(run: Run, reason: str) -> int:
 def _answer(state: State, verdict: Verdict) -> Iterator[str]:
     if verdict.route:
         yield " ".join(
-            filter(None, ("Answer:", STANCES[verdict.route.stance], verdict.route.answer))
+            filter(None, ("Answer:", STANCES[verdict.route.stance], beyond_stance(verdict.route)))
         ).rstrip()
         yield from (f"Reading: {reading.text}" for reading in readings(state, verdict))
         yield f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}"

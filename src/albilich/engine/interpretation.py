@@ -19,7 +19,7 @@ from albilich.planning.interpretation import awaits_interpretation, interpretati
 from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.describe import source_status
-from albilich.reports.formulas import tree
+from albilich.reports.formulas import checked
 from albilich.reports.prose import Prose
 from albilich.tex.macros import definitions
 
@@ -44,13 +44,13 @@ def _is_unknown(name: str) -> bool:
     try:
         LatexToMathML(fancy_error=False).convert_with_local_state(f"\\{name}", displaystyle=False)
     except LatexError as error:
-        return "Unknown command" in str(error) and tree(b.Formula(f"\\{name}{{1}}{{1}}")) is None
+        return "Unknown command" in str(error) and checked(b.Formula(f"\\{name}{{1}}{{1}}")) is None
     return False
 
 
 def _undefined_macros(problem: str) -> list[str]:
     prose, defined = Prose(problem, lambda _: None), {each.name for each in definitions(problem)}
-    failing = (x.tex for x in _formulas(prose(prose.problem)) if tree(x) is None)
+    failing = (x.tex for x in _formulas(prose(prose.problem)) if checked(x) is None)
     names = dict.fromkeys(name for tex in failing for name in re.findall(r"\\(?:([a-zA-Z]+)|.)", tex))
     return [f"\\{name}" for name in names if name and name not in defined and _is_unknown(name)]
 

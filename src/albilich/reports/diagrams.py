@@ -257,7 +257,8 @@ def _array_rows(diagram: Diagram, signs: dict[Place, list[str]]) -> Iterator[lis
 
 def as_array(diagram: Diagram) -> str:
     """For a format that cannot draw. An arrow that the grid cannot show in full is spelled out under it."""
-    signs, rest = defaultdict(list), []
+    signs: dict[Place, list[str]] = defaultdict(list)
+    rest = []
     for arrow in diagram.arrows:
         sign, whole = _placed(diagram, arrow)
         signs[arrow.start[0] + arrow.end[0], arrow.start[1] + arrow.end[1]] += [sign] * bool(sign)

@@ -1,7 +1,7 @@
 """The macros that a text defines. They are expanded here, so that no typesetter ever sees a definition."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from albilich.tex.macros import Macro, definitions, ended
 from albilich.tex.tokens import Tokens
@@ -30,14 +30,19 @@ def argument(text: str, start: int) -> tuple[str, int] | None:
     return None if found is None else (found, tokens.end)
 
 
-def separate(text: str, known: Mapping[str, Macro] = {}) -> tuple[dict[str, Macro], str]:
-    """The macros, with those that were known, and the text without their definitions."""
+def separate(
+    text: str, known: Mapping[str, Macro] = {}, shown: Callable[[str], str] = lambda _: ""
+) -> tuple[dict[str, Macro], str]:
+    """The macros, with those that were known, and the text without their definitions.
+
+    One is `shown` if it stands in a sentence, or if the reader needs it, since it cannot be expanded.
+    """
     macros, kept, position = dict(known), [], 0
     for each in definitions(text, macros):
-        # One that cannot be expanded stays, so that the reader can make out the formulas that use it.
-        if each.macro.exact or each.macro.alias:
-            kept.append(text[position : each.start])
-            position = each.end
+        before = text[position : each.start]
+        needed = not (each.macro.exact or each.macro.alias) or re.search(r"\w:? \Z", before[-3:])
+        kept += [before, shown(text[each.start : each.end]) if needed else ""]
+        position = each.end
     usable = {name: macro for name, macro in macros.items() if macro.exact or not macro.alias}
     return usable, "".join(kept) + text[position:]
 

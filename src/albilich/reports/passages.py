@@ -15,7 +15,7 @@ from albilich.planning.exploration import explores_only
 from albilich.planning.frontier import frontier_of
 from albilich.planning.notebook import replaced
 from albilich.planning.settings import settings_of
-from albilich.reports import describe, exploration
+from albilich.reports import answers, describe, exploration
 from albilich.reports import outline as b
 from albilich.reports.best import best_blocks
 from albilich.reports.facts import author, changes, last_objection, readings, sources_under
@@ -82,7 +82,8 @@ class Passages:
         self.state, self.status, self.cite, self.texts = state, status_of(state), cite, texts
         self.verdict = verdict_of(state)
         """That of the question that is being told of."""
-        self.prose = Prose(state.the(o.Root, o.ROOT).text, cite)
+        drafted = "\n".join(x.text for x in state.all(o.Definition) if x.text.startswith("The author's macro"))
+        self.prose = Prose(state.the(o.Root, o.ROOT).text, cite, drafted)
 
     def ref(self, id: str) -> b.Inline:
         return self.cite(id) or b.Code(id)
@@ -197,7 +198,8 @@ class Passages:
         return line + ((", paused",) if claim in self.state.paused else ())
 
     def position(self, route: o.Route) -> b.Line:
-        answer = (b.strong("Answer:"), " ", *self.prose.line(route.answer)) if route.answer else ()
+        words = answers.beyond_stance(route)
+        answer = (b.strong("Answer:"), " ", *answers.indexed(self.prose.line(words))) if words else ()
         return (f"{describe.STANCES[route.stance]} ".lstrip(), *answer)
 
     def caution(self) -> b.Line:

@@ -13,7 +13,6 @@ from albilich.reports import outline as b
 from albilich.reports import textmode
 from albilich.reports.labels import Labels
 from albilich.reports.macros import argument, expand, separate
-from albilich.tex.macros import Macro
 from albilich.tex.paper import uncomment
 
 Cite = Callable[[str], b.Ref | None]
@@ -112,13 +111,14 @@ def _literally(text: str) -> str:
 class Prose:
     """Reads the texts of one run, one at a time."""
 
-    def __init__(self, problem: str, cite: Cite) -> None:
+    def __init__(self, problem: str, cite: Cite, preamble: str = "") -> None:
+        """The macros of `preamble` count too, where the problem does not define their names."""
         self.cite, self._labels = cite, Labels()
         self._held: list[tuple[str, b.Line]] = []
         """What was taken out of a text before Markdown read it: its source, and what it becomes."""
         problem = printable(problem)
         whole = re.search(r"(?m)^[ \t]*\\(?:documentclass|begin\{document\})", problem)
-        self.macros: dict[str, Macro] = {}
+        self.macros = separate(printable(preamble))[0]
         text = self._defined(uncomment(problem) if whole else problem)
         self.macros, self.problem = self._macros, self._source(self._labels.problem(text))
 
@@ -136,10 +136,8 @@ class Prose:
         if "\\" not in text:
             return text
         text = _LITERAL.sub(self._hold_code, text)
-        macros, rest = separate(text, self.macros)
+        macros, text = separate(text, self.macros, lambda x: self._keep(x, b.Code(self._source(x))))
         self._macros = {name: replace(x, body=self._source(x.body)) for name, x in macros.items()}
-        # Notebooks wrap their definitions in a formula.
-        text = text if rest == text else re.sub(r"(?m)^(\$\$?)\s{0,200}\1(?=\s|\Z)(?<!^\$\$)", "", rest)
         structural = {name: x for name, x in self._macros.items() if _STRUCTURAL.match(x.body.lstrip())}
         return (structural and expand(text, structural, math=False)) or text
 
@@ -151,6 +149,10 @@ class Prose:
         return _literally(textmode.as_markdown(text))
 
     def _hold_code(self, match: re.Match[str]) -> str:
+        # Notebooks wrap their definitions in a formula, of which nothing would be left.
+        inner = match["dollar"] or match["dollars"] or match["parens"] or match["brackets"] or ""
+        if inner.strip() and not separate(inner)[1].strip():
+            return inner
         return self._hold(match) if match.lastgroup in ("fence", "code", "verb", "verbatim") else match[0]
 
     def _hold(self, match: re.Match[str]) -> str:
