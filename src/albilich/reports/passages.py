@@ -82,7 +82,9 @@ class Passages:
         self.state, self.status, self.cite, self.texts = state, status_of(state), cite, texts
         self.verdict = verdict_of(state)
         """That of the question that is being told of."""
-        drafted = "\n".join(x.text for x in state.all(o.Definition) if x.text.startswith("The author's macro"))
+        drafted = "\n".join(
+            x.text for x in state.all(o.Definition) if x.text.startswith("The author's macro")
+        )
         self.prose = Prose(state.the(o.Root, o.ROOT).text, cite, drafted)
 
     def ref(self, id: str) -> b.Inline:
