@@ -1,4 +1,4 @@
-"""`albilich ask` through real client libraries, against a loopback server."""
+"""`albilich ask` and `explore` through real client libraries, against a loopback server."""
 
 import pytest
 from backends import accounts
@@ -44,3 +44,17 @@ def test_a_chat_gives_a_direction_only_on_a_yes(bench, server):
 def test_a_cap_that_buys_nothing_sends_nothing(bench, server):
     done = albilich("ask", bench.path, "Why?", "--model", APIS["openai"], "--max-cost", "0.0001", code=1)
     assert "limit was reached" in done.stdout and not server.requests
+
+
+def test_a_plain_answer_needs_no_tool_and_an_older_table_of_roles_no_new_entry(bench, server):
+    server.play(Answer("It is open: see [@root]."))
+    table = [f"--role-model=researcher={APIS['openai']}", "--role-model=writer=nobody:needed"]
+    assert as_json("ask", bench.path, "Well?", *table)["links"][0]["id"] == "root"
+
+
+def test_exploring_a_solved_run_says_when_its_budget_is_spent(bench, server):
+    bench.solved()
+    explore = ("explore", bench.path, "What of cubes?", "--model", APIS["openai"], "--no-ui")
+    server.play(Answer("## Summary\nNothing."))
+    assert "not finished" in albilich(*explore, "--max-tasks=1", code=4).stderr and not server.requests
+    assert "Conjectures: none" in albilich(*explore, "--max-tasks=none").stdout

@@ -1,13 +1,14 @@
 """Questions about a run: they are answered whatever its state, and move nothing in it."""
 
 import asyncio
+import shutil
 
 import pytest
 from bench import approval
 from program import albilich, as_json
 from simulation import StandIn, priced
 
-from albilich import AlbilichError, Rejected
+from albilich import AlbilichError, Rejected, Run
 from albilich.backends.base import Fatal
 from albilich.engine.replay import Replay, export
 from albilich.kernel.events import Usage
@@ -25,7 +26,7 @@ class Talker(StandIn):
 async def plainly(assignment):
     async with assignment.holding(lambda _: priced(900, 100)):
         assignment.spend(priced(900, 100))
-    await assignment.submit("## Summary\nSee [@root].")
+    await assignment.submit("See [@root].")
 
 
 def standing(bench):
@@ -38,7 +39,7 @@ def answer(bench, question, reply, **more):
     turn = bench.run.ask(question, **more)
     task = bench.take()
     assert (turn["state"], task.role, task.target) == ("waiting", "guide", turn["id"])
-    bench.run.submit(task.token, f"## Summary\n{reply}")
+    bench.run.submit(task.token, reply)
     return task, bench.run.conversation()[-1]
 
 
@@ -80,8 +81,8 @@ def test_an_answer_links_only_to_what_is_there(failed, link):
     failed.run.ask("Why?")
     task = failed.take()
     with pytest.raises(Rejected, match="names no object"):
-        failed.run.submit(task.token, f"## Summary\nBecause of {link}.")
-    failed.run.submit(task.token, "## Summary\nIn task-1, [@inference-1] left $n-1$ out of [@main].")
+        failed.run.submit(task.token, f"Because of {link}.")
+    failed.run.submit(task.token, "In task-1, [@inference-1] left $n-1$ out of [@main].")
     links = failed.run.conversation()[0]["links"]
     assert [(x["id"], x["status"]) for x in links] == [
         ("inference-1", "proves main; rejected"),
@@ -170,6 +171,16 @@ def test_a_fault_or_an_interrupt_closes_the_task(failed):
     with pytest.raises(KeyboardInterrupt):
         failed.run.ask("Why?", Talker(interrupted))
     assert not failed.state.open_tasks and failed.run.status()["asked"]["tokens"] == 5
+
+
+def test_a_question_whose_process_was_killed_is_not_said_to_be_in_work(failed):
+    async def killed(assignment):
+        with Run.open(shutil.copy(failed.path, failed.path.with_name("copy.albilich"))) as copy:
+            seen.extend(turn["state"] for run in (failed.run, copy) for turn in run.conversation())
+
+    seen = []
+    failed.run.ask("Why?", Talker(killed))
+    assert seen == ["working", "failed"]  # no process works on a copy
 
 
 def test_a_bad_question_is_not_logged(failed):

@@ -153,6 +153,7 @@ def test_a_read_only_server_follows_the_run_and_has_no_way_to_change_it(bench):
                 "lookup",
                 "search_state",
                 "jobs",
+                "directions",
             }
             assert await use(client, "jobs") == {"jobs": []}
             bench.solved()
@@ -185,6 +186,25 @@ def test_asking_and_exploring(bench):
             await use(client, "confirm", id=id)
             assert "cubes" in bench.state.paused
 
+    asyncio.run(work())
+
+
+def test_amending_extending_and_undoing(bench):
+    async def work():
+        async with stdio(bench.path) as client:
+            for tool, arguments in {
+                "extend": {"question": "And $n^3 + n$?"},
+                "amend": {"problem": "Is it odd?"},
+            }.items():
+                id = (await use(client, tool, **arguments))["id"]
+                assert (bench.outcome, (await use(client, "directions"))["directions"][0]["id"]) == (
+                    "open",
+                    id,
+                )
+                await use(client, "steer", action="undo", target=id)
+                assert bench.outcome == "solved"
+
+    bench.solved()
     asyncio.run(work())
 
 

@@ -108,6 +108,8 @@ def ask(
         "max_tokens": amount(tokens) if tokens else QUESTION_TOKENS,
         "max_cost": amount(cost or "none"),
     }
+    if not cap["max_tokens"]:
+        raise AlbilichError("A question always has a limit in tokens.")
     with Run.open(path, machine=config.machine()) as run:
         if confirm:
             return _confirm(run, confirm, as_json)
@@ -119,7 +121,7 @@ def ask(
 
             config.values.pop("max_cost", None)  # the run's, which does not bind a question
             model = choose_backends(config, roles=["guide"])["guide"]
-            _announce(model, int(cap["max_tokens"] or 0), cap["max_cost"])
+            _announce(model, int(cap["max_tokens"]), cap["max_cost"])
             if chat:
                 return _converse(run, model, new, cap)
         turn = run.ask(" ".join(words), model, new=new, tell=lambda news: say(news, err=True), **cap)

@@ -20,9 +20,24 @@ from albilich.cli.options import (
     ui_option,
 )
 from albilich.cli.output import say, say_json
+from albilich.cli.status import EXIT_CODES
 from albilich.engine.run import Run
 from albilich.kernel import objects as o
-from albilich.planning.exploration import explorations
+from albilich.planning.checks import checks
+from albilich.planning.exploration import conjectures, explorations, standing
+from albilich.roles.role import role
+from albilich.scheduler.plan import plan
+
+
+def _is_cut_short(run: Run) -> bool:
+    """Says so too, since a run that is solved gives no other reason for stopping."""
+    with run.reading() as state:
+        reason, owed = plan(state).stop_reason, [*role("explorer").owed(state)]
+        unchecked = "under review" in (standing(state, id) for id in conjectures(state)) and checks(state)
+    if short := bool(reason and (owed or unchecked)):
+        cure = "Resume the run." if reason == "stopped" else "Give a larger budget."
+        say(f"The exploration is not finished, and the run has stopped. {cure}", err=True)
+    return short
 
 
 @click.command()
@@ -73,8 +88,13 @@ def explore(
         start.reconfigure(run, config)
         start.add_references(run, refs)
         if not outside:
-            sys.exit(session.solve(run, backends, config, ui=ui, as_json=as_json))
+            code = session.solve(run, backends, config, ui=ui, as_json=as_json)
+            sys.exit(
+                EXIT_CODES["budget"]
+                if code in (0, EXIT_CODES["conditional"]) and _is_cut_short(run)
+                else code
+            )
         if as_json:
             say_json(run.status() | {"run": str(path)})
-        else:
+        elif not _is_cut_short(run):
             say(f"{path} is ready for `albilich task next`.")

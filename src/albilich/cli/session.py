@@ -49,7 +49,7 @@ def choose_backends(
     if unknown := (models.keys() | efforts.keys()) - set(ROLES):
         raise AlbilichError(f"There is no role {min(unknown)!r}. The roles are {', '.join(ROLES)}.")
     if not values.get("model") and "researcher" in models:
-        models = dict.fromkeys(("explorer", "guide"), models["researcher"]) | models
+        models = dict.fromkeys(("explorer", "guide", "interpreter"), models["researcher"]) | models
     if not values.get("model") and not models.keys() >= set(roles):
         values["model"] = _ask_for_model(ask)
     default = values.get("model", "")

@@ -1,7 +1,7 @@
 """A person's questions about a run: putting one to a model, and reading the conversation."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -13,6 +13,7 @@ from albilich.backends.keys import scrub
 from albilich.engine.assignment import RunAssignment
 from albilich.engine.desk import Desk
 from albilich.engine.entries import Scribe
+from albilich.engine.leases import abandoned
 from albilich.engine.summary import usage_fields
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
@@ -23,6 +24,7 @@ from albilich.kernel.state import State
 from albilich.planning.settings import parse_settings, require_prices
 from albilich.reports.describe import clip, headline
 from albilich.roles.guide import answer_to, to_answer
+from albilich.store.log import Store
 from albilich.tasks.schema import typed_text
 from albilich.tasks.task import Task
 
@@ -51,7 +53,7 @@ def _put(
 async def _answer(desk: Desk, task: Task, model: Backend, tell: Callable[[str], None]) -> None:
     """One try. However it ends, the task is closed and what it used is counted."""
     why: Why = "cancelled"
-    detail = "interrupted"
+    detail = "It was interrupted."
     try:
         with closing(Scribe(desk.store)) as scribe:
             await model.work(RunAssignment(desk, scribe, task, (), tell))
@@ -118,10 +120,16 @@ def _link(state: State, id: str) -> dict[str, str]:
     return {"id": id, "type": item.type, "status": status, "text": clip(text, 200)}
 
 
-def _turn(state: State, inquiry: o.Inquiry, tasks: list[Lease]) -> dict[str, Any]:
+def _turn(
+    state: State, inquiry: o.Inquiry, tasks: list[Lease], lost: Container[Lease] = ()
+) -> dict[str, Any]:
     found, last = answer_to(state, inquiry.id), tasks[-1] if tasks else None
     ending = state.endings.get(last.id) if last else None
-    failure = ending.detail or ending.why if last and last.model and isinstance(ending, Release) else None
+    if last and last in lost:
+        ending = Release(last.id, "expired")
+    failure = (
+        ending.detail or "Its process ended." if last and last.model and isinstance(ending, Release) else None
+    )
     progress = (
         "answered" if found else "failed" if failure else "working" if last and not ending else "waiting"
     )
@@ -146,6 +154,7 @@ def _turn(state: State, inquiry: o.Inquiry, tasks: list[Lease]) -> dict[str, Any
     return turn
 
 
-def conversation(state: State) -> list[dict[str, Any]]:
-    asked = [task for task in state.tasks.values() if task.duty == ASK]
-    return [_turn(state, x, [t for t in asked if t.target == x.id]) for x in state.all(o.Inquiry)]
+def conversation(store: Store) -> list[dict[str, Any]]:
+    with store.reading() as state:
+        asked, lost = [task for task in state.tasks.values() if task.duty == ASK], abandoned(store, state)
+        return [_turn(state, x, [t for t in asked if t.target == x.id], lost) for x in state.all(o.Inquiry)]

@@ -263,8 +263,7 @@ class Run:
         """Every question, with its answer, oldest first."""
         from albilich.engine import asking
 
-        with self.reading() as state:
-            return asking.conversation(state)
+        return asking.conversation(self._store)
 
     def confirm(self, question: str) -> dict[str, Any]:
         """Give the direction that the answer to this question proposed."""

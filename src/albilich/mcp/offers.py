@@ -50,6 +50,22 @@ class Jobs(Record, frozen=True):
     live: Annotated[bool, Meta(description="Only those that are running.")] = False
 
 
+class Directions(Record, frozen=True):
+    """The directions that the user has given, newest first, with what has become of each."""
+
+
+class Amend(Record, frozen=True):
+    """Correct the problem, on the user's word. No verdict on the old one carries over."""
+
+    problem: Annotated[str, Meta(description="The whole new text.")]
+
+
+class Extend(Record, frozen=True):
+    """Add a further question of the user's, which has an outcome of its own."""
+
+    question: str
+
+
 class CancelJob(Record, frozen=True):
     """Stop any computation of the run, on the user's behalf. What it has printed and written is kept."""
 
@@ -167,6 +183,7 @@ def for_reading(run: Run) -> list[Offer]:
         offer("search", Search, lambda r: {"hits": run.search(r.words, r.limit)}),
         offer("conversation", Conversation, lambda _: {"conversation": run.conversation()}),
         offer("report", Report, lambda r: paged("text", run.report().decode(), r.page)),
+        offer("directions", Directions, lambda _: {"directions": msgspec.to_builtins(run.directions())}),
         offer("jobs", Jobs, lambda r: run.job(r.id) if r.id else {"jobs": run.jobs(live=r.live)}),
         *instruments(run, "state", "library"),
     ]
@@ -180,6 +197,8 @@ def with_run(run: Run, guide: Backend | None = None) -> list[Offer]:
     return [
         *for_reading(run),
         offer("steer", Steer, lambda r: run.steer(r.action, r.target, r.text)),
+        offer("amend", Amend, lambda r: run.amend(r.problem)),
+        offer("extend", Extend, lambda r: run.extend(r.question)),
         offer("cancel_job", CancelJob, lambda r: run.cancel_job(r.id)),
         offer("ask", Ask, lambda r: run.ask(r.question, guide, new=r.new, max_tokens=r.max_tokens)),
         offer("confirm", Confirm, lambda r: run.confirm(r.id)),

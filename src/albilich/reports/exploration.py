@@ -110,7 +110,8 @@ def findings(state: State, texts: Texts) -> Iterator[Findings]:
 
 
 def lines(state: State) -> Iterator[str]:
-    if explorations(state):
+    yield from (f"The explorer has not yet reported on {id}." for id, x in rounds_of(state).items() if not x)
+    if any(rounds_of(state).values()):
         yield f"Conjectures: {tally(state)}"
     for id in ranked(state):
         drops = "".join(f" [without: {clip(x.text, 80)}]" for x in state.notes(id, "hypothesis"))

@@ -37,6 +37,8 @@ class Proposal(Record, frozen=True):
 
 
 class Reply(Record, frozen=True):
+    bare = True
+
     summary: Text
     proposals: Many[Proposal] = ()
 
