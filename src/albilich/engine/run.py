@@ -265,12 +265,12 @@ class Run:
 
         return asking.conversation(self._store)
 
-    def confirm(self, question: str) -> dict[str, Any]:
+    def confirm(self, id: str) -> dict[str, Any]:
         """Give the direction that the answer to this question proposed."""
         from albilich.engine import asking
 
         with self.reading() as state:
-            return self.steer(*asking.proposed(state, question))
+            return self.steer(*asking.proposed(state, id))
 
     def explore(
         self, text: str = "", *, claim: str | None = None, hypotheses: bool = False, only: bool = False
