@@ -28,7 +28,18 @@ def derivable(log, inferences):
     return true
 
 
-def check_import(before, here, there):
+def check_import(before, here, there, amended):
+    for source in (x for x in here.all("source") if x["id"] not in before.by_id):
+        assert here.standing(source["id"]) != "granted", f"{source['id']} was granted only there"
+    stale = {review["reasoning"] for review in there.all("review") if not there.is_current(review)}
+    for review in (x for x in here.all("review") if x["id"] not in before.by_id):
+        assert review["reasoning"] not in stale, f"{review['id']} was given under an earlier problem"
+    # After an amendment, the same words may be two statements.
+    if not amended:
+        _check_same_words(before, here, there)
+
+
+def _check_same_words(before, here, there):
     theirs = {words(i): i for i in there.all("inference")}
     known = {review["reasoning"] for review in there.all("review")}
     ruled_here = any(r["reasoning"] not in known for r in here.all("review")) or any(
@@ -66,8 +77,6 @@ def check_import(before, here, there):
             assert (negated, text) in borne_out, f"{found} is verified only here"
             disputed = any(words(there.by_id[id]) == text for id in there.disputed)
             assert objected_here or not disputed, f"{found} is disputed there"
-    for source in (x for x in here.all("source") if x["id"] not in before.by_id):
-        assert here.standing(source["id"]) != "granted", f"{source['id']} was granted only there"
     for ours in (
         i for i in here.all("inference") if here.is_imported(i) and "It cites these" in i["argument"]
     ):

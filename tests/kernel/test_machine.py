@@ -28,6 +28,7 @@ from albilich.kernel.commit import faults
 from albilich.kernel.events import Lease
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.views import with_view
+from albilich.planning.questions import question_for
 from albilich.scheduler.plan import is_wanted, plan
 
 chance = st.randoms(use_true_random=True)
@@ -87,7 +88,8 @@ class Research(RuleBasedStateMachine):
                 continue
             before = read(here.run.desk.store.db)
             here.run.import_run(there.run)
-            check_import(before, read(here.run.desk.store.db), read(there.run.desk.store.db))
+            logs = (read(player.run.desk.store.db) for player in (here, there))
+            check_import(before, *logs, any(player.state.amended for player in self.players))
             last = here.run.desk.store.seq
             here.run.import_run(there.run)
             assert not (added := here.run.desk.store.rows(last)), (
@@ -213,6 +215,8 @@ class Research(RuleBasedStateMachine):
     def slip(self, random):
         """A direction, undone at once."""
         player = random.choice(self.players)
+        for task in [*player.state.open_tasks.values()]:  # an amendment would end it, and file its findings
+            player.end(task, "cancelled")
         before, deadlocked = player.standing(), [*player.state.deadlocked]
         others = [
             lambda: self.reconsider(player, random),
@@ -294,7 +298,8 @@ class Research(RuleBasedStateMachine):
         assert not (now.offers and now.stop_reason)
         assert now.stop_reason in (None, "solved", "conditional", "stalled", "deadlocked", "reviewed")
         for offer in now.offers:
-            lease = with_view(state, Lease("new", "", worker="new", base=state.revision, **asdict(offer)))
+            work = asdict(offer) | {"question": question_for(state, offer)}
+            lease = with_view(state, Lease("new", "", worker="new", base=state.revision, **work))
             assert not list(faults(state, lease)), f"{offer} cannot be leased"
             assert is_wanted(state, lease), f"{offer} would be cancelled at once"
 

@@ -444,7 +444,8 @@ class State:
 
     def _accept(self, verdict: o.Review | o.Integration, lenient: bool) -> None:
         id = verdict.on
-        heard = {debt for debt in verdict.closes if any(x.on == id for x in self.closed.get(debt, ()))}
+        earlier = ((x, side.get(x, ())) for side in (self.closed, self.closed_aside) for x in verdict.closes)
+        heard = {debt for debt, verdicts in earlier if any(x.on == id for x in verdicts)}
         again = id in self.accepted and not heard.issuperset(verdict.closes)
         self.accepted.setdefault(id, self.revision)
         self.count(id, verdict.id, lenient)
@@ -454,7 +455,7 @@ class State:
         own = self.owed.pop(id, [])
         if left := [debt for debt in own if debt not in verdict.closes]:
             self.owed[id] = left
-        if left != own or again:
+        if again or {*own} - {*left} - heard:
             self.rounds[id] += 1
             if self.rounds[id] >= revising.ROUNDS:
                 self.deadlocked[id] = None

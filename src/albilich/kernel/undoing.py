@@ -76,9 +76,10 @@ def passed_by(state: State, undoing: o.Undo, number: Numbering) -> Iterator[o.Op
 
 
 def revivals(state: State) -> Iterator[o.Revival]:
-    """The integrations that lapsed with no objection to their proofs, and now lack nothing."""
-    number = Numbering(state)
-    for verdict in (state.the(o.Integration, id) for id in {x.on: None for x in state.all(o.Lapse)}):
+    """The integrations that lapsed through an undone direction, met no objection since, and lack nothing."""
+    number, undone = Numbering(state), {state.born[id] for id in state.undone}
+    lapses = {lapse.on: state.born[lapse.id] for lapse in state.all(o.Lapse)}
+    for verdict in (state.the(o.Integration, id) for id, revision in lapses.items() if revision - 1 in undone):
         spine = spine_of(state, verdict)
         under = [verdict.on, *spine, *(source for id in spine for source in state.sources[id])]
         in_force = verdict.id in state.integrations or verdict.id in state.parts

@@ -24,11 +24,11 @@ def question_for(state: State, work: Obligation) -> str:
         return o.ROOT
     target, frontier = state.objects[work.target], frontier_of(state)
     about = state.objects[target.on] if isinstance(target, o.Attached) else target
-    if isinstance(about, o.Root) and (about.id != o.ROOT or work.duty == "write") and about.id in verdicts:
+    unsettled = unanswered(state)
+    if work.duty == "write" or (about.id != o.ROOT and about.id in unsettled):
         return about.id
     routes = [about.id] if isinstance(about, o.Route) else frontier.serves.get(work.claim or "", ())
     served = [id for route in routes if (id := state.the(o.Route, route).question) in verdicts]
-    unsettled = unanswered(state)
     if not served and (focus := focus_of(state)) != o.ROOT and focus in unsettled:
         return focus
     last = {t.question: n for n, t in enumerate(state.tasks.values()) if not (t.view or t.duty in _ASIDE)}
