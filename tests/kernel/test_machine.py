@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from bench import PROBLEM
@@ -18,7 +19,7 @@ from kernel.naive_reached import reached
 from kernel.naive_solved import check_outcome, reviewed
 from msgspec.structs import asdict
 
-from albilich import Run
+from albilich import AlbilichError, Run
 from albilich.engine.check import check
 from albilich.engine.replay import Replay, export
 from albilich.engine.summary import summary
@@ -210,6 +211,30 @@ class Research(RuleBasedStateMachine):
         if random.random() < 0.6:
             player.add(random, self.workers.short_route(player.state, random, random.choice(["Yes", "No"])))
         self.toil(player, random, CHECKING)
+
+    @rule(random=chance)
+    def own_work(self, random):
+        """A person's mathematics, a topic to explore, or a question about the run."""
+        player, say = random.choice(self.players), self.workers.say
+        if player.state.settings["manuscript"]:
+            return
+        before, on = player.standing(), self.target(player.state, random, o.Claim)
+        cited = "" if on == o.ROOT else f" By [@{on}]."
+        kind = random.choice(["lemma", "lemma", "proof", "counterexample", "note", "explore", "ask"])
+        with suppress(AlbilichError):
+            if kind == "lemma":
+                player.run.add(f"**Lemma.** {say('Fact')}\n\n*Proof.* {say('Argument')}{cited}", by="ann")
+            elif kind == "explore":
+                player.run.explore(say("Topic"))
+            elif kind == "ask":
+                player.run.ask(say("Why"))
+                player.work(random, ["guide"])
+                assert player.standing() == before
+            else:
+                player.run.add(say("Argument"), by="ann", kind=kind, on=on)
+            event(f"own work: {kind}")
+        self.examine(player)
+        self.toil(player, random)
 
     @rule(random=chance)
     def slip(self, random):
