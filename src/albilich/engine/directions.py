@@ -10,7 +10,7 @@ from albilich.kernel.outcome import is_dead, verdict_of, verdicts_of
 from albilich.kernel.signatures import why_lapsed
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of, withdrawn
-from albilich.kernel.undoing import undo_faults
+from albilich.kernel.undoing import DIRECTIONS, is_direction, undo_faults
 from albilich.planning.frontier import frontier_of
 from albilich.planning.settings import settings_of
 from albilich.scheduler.plan import plan
@@ -21,10 +21,6 @@ LIMITS = ("tokens", "uncached_tokens", "cost", "minutes", "tasks")
 _HALTS = ("pause", "resume", "stop")
 _FACTS = {"unpriced", "raised_from", "library", "manuscript", "sections"}
 """Settings that record what was found or added, and direct nothing."""
-_ACTIONS: dict[type, str] = {
-    o.Debt: "challenge", o.Source: "assume", o.Amendment: "amend", o.Root: "extend", o.Signature: "sign",
-    o.Undo: "undo",
-}  # fmt: skip
 
 
 class Direction(Struct, frozen=True):
@@ -53,7 +49,7 @@ def _action(item: o.Object) -> tuple[str, str]:
     if isinstance(item, o.Steering):
         return item.action, item.text
     text = item.statement if isinstance(item, o.Source) else getattr(item, "text", getattr(item, "name", ""))
-    return _ACTIONS[type(item)], text
+    return DIRECTIONS[type(item)], text
 
 
 def _why_idle(state: State, on: str) -> str | None:
@@ -170,7 +166,7 @@ def direction_of(state: State, id: str, first: str | None = None) -> Direction:
 def directions(state: State) -> list[Direction]:
     """Newest first, without what came with the problem or a paper."""
     patches = ((id, patch.operations[0]) for id, patch in state.origin.items() if patch.role == PERSON)
-    given = [item for id, item in patches if id == item.id and state.born[id] > 1]
+    given = [item for id, item in patches if id == item.id and is_direction(state, id) and state.born[id] > 1]
     given = [
         x for x in given if not isinstance(x, o.Setting) or (_chosen(x) and "manuscript" not in x.values)
     ]

@@ -11,9 +11,20 @@ from albilich.kernel.revising import parts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import withdrawn
 
+DIRECTIONS: dict[type, str] = {
+    o.Steering: "steer", o.Setting: "settings", o.Debt: "challenge", o.Source: "assume", o.Amendment: "amend",
+    o.Root: "extend", o.Exploration: "explore", o.Signature: "sign", o.Undo: "undo",
+}  # fmt: skip
+"""What a direction's patch can begin with, and the action that gives it."""
+
+
+def is_direction(state: State, id: str) -> bool:
+    patch = state.origin.get(id)
+    return patch is not None and patch.role == PERSON and type(patch.operations[0]) in DIRECTIONS
+
 
 def undo_faults(state: State, id: str) -> Iterator[str]:
-    if id not in state.origin or state.origin[id].role != PERSON:
+    if not is_direction(state, id):
         yield f"{id} is not a direction of yours"
         return
     given, parts = state.origin[id].operations, parts_of(state, id)
@@ -79,7 +90,9 @@ def revivals(state: State) -> Iterator[o.Revival]:
     """The integrations that lapsed through an undone direction, met no objection since, and lack nothing."""
     number, undone = Numbering(state), {state.born[id] for id in state.undone}
     lapses = {lapse.on: state.born[lapse.id] for lapse in state.all(o.Lapse)}
-    for verdict in (state.the(o.Integration, id) for id, revision in lapses.items() if revision - 1 in undone):
+    for verdict in (
+        state.the(o.Integration, id) for id, revision in lapses.items() if revision - 1 in undone
+    ):
         spine = spine_of(state, verdict)
         under = [verdict.on, *spine, *(source for id in spine for source in state.sources[id])]
         in_force = verdict.id in state.integrations or verdict.id in state.parts
