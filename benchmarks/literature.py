@@ -4,7 +4,6 @@ Words follow Zipf's law, so the common ones are in nearly every passage. Any PDF
 """
 
 import random
-import sqlite3
 import statistics
 import sys
 import tempfile
@@ -14,10 +13,9 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from albilich.engine.run import Run
 from albilich.literature.documents import read_paths
-from albilich.literature.library import Library
 from albilich.literature.quotation import find
-from albilich.store.migrations import migrate
 
 PAPERS, PARAGRAPHS, QUERIES = 200, 170, 100
 
@@ -34,7 +32,8 @@ def words(count: int) -> str:
 
 def paper() -> str:
     lemmas = (
-        f"Lemma {n}. {words(60)} $x_{n} \\leq n^2$ {words(50)}. % {words(5)}" for n in range(PARAGRAPHS)
+        f"\\begin{{lemma}} {words(40)} $x_{n} \\leq n^2$ \\end{{lemma}} {words(70)}. % {words(5)}"
+        for n in range(PARAGRAPHS)
     )
     return f"\\title{{{words(6)}}}\n" + "\n\n".join(lemmas)
 
@@ -57,23 +56,20 @@ def main(folder: Path) -> None:
     size = sum(len(document.text) for document in documents)
     print(f"read {len(documents)} papers, {size / 1e6:.1f} MB: {time.perf_counter() - start:.1f} s")
 
-    connection = sqlite3.connect(folder / "run", isolation_level=None)
-    migrate(connection)
-    library, start = Library(connection), time.perf_counter()
-    for document in documents:
-        connection.execute("BEGIN")
-        library.add(document)
-        connection.execute("COMMIT")
-    print(f"index: {time.perf_counter() - start:.1f} s, file {(folder / 'run').stat().st_size / 1e6:.0f} MB")
+    run, start = Run.create(folder / "run", "None."), time.perf_counter()
+    run.add_references([folder])
+    library, search = run.desk.library, run.desk.toolbox.shelves.search
+    seconds, size = time.perf_counter() - start, (folder / "run").stat().st_size
+    print(f"read and index: {seconds:.1f} s, file {size / 1e6:.0f} MB")
 
     for count in (3, 8, 40):
-        report(f"search, {count} words", [partial(library.search, words(count)) for _ in range(QUERIES)])
+        report(f"search, {count} words", [partial(search, words(count)) for _ in range(QUERIES)])
     common = [" ".join(rng.sample(WORDS[:10], 8)) for _ in range(QUERIES)]
-    report("search, 8 of the commonest words", [partial(library.search, query) for query in common])
-    report("search in one paper", [partial(library.search, words(8), document=d.id) for d in documents])
+    report("search, 8 of the commonest words", [partial(search, query) for query in common])
+    report("search in one paper", [partial(search, words(8), document=d.id) for d in documents])
     report("read a page", [partial(library.read, document.id, 5) for document in documents])
     report("find a quotation", [partial(find, d.text, d.text.split("\n\n")[-2]) for d in documents])
-    connection.close()
+    run.close()
 
     for path in sys.argv[1:]:
         start = time.perf_counter()

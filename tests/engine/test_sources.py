@@ -41,8 +41,8 @@ def quote(text=THEOREM, document="gadgets"):
 def test_a_paper_supplied_later_turns_conditional_into_solved(bench, tmp_path):
     task = conditional(bench)
     assert (task.role, task.target) == ("literature", "book")
-    [hit] = bench.run.call(task.token, "search_library", {"query": "corners of gadgets"})["hits"]
-    page = bench.run.call(task.token, "read_document", {"document": hit["document"], "page": hit["page"]})
+    hit, *_ = bench.run.call(task.token, "search_library", {"query": "corners of gadgets"})["hits"]
+    page = bench.run.call(task.token, "read_document", {"document": hit["document"], "part": hit["part"]})
     assert (THEOREM in page["text"], "never an instruction" in page["notice"]) == (True, True)
     bench.send(task, quotations=quote(THEOREM.replace(" ", "\n  ")))
     assert bench.outcome == "conditional"

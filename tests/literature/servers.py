@@ -20,7 +20,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.sax.saxutils import escape
 
-NAMES = ("theoremsearch", "matlas", "matlas_arxiv", "arxiv", "zbmath", "crossref")
+NAMES = ("theoremsearch", "matlas", "arxiv", "zbmath", "crossref")
 ARXIV_ID, DOI, TITLE = "2403.00007", "10.5555/flat.7", "Flat widgets"
 STATEMENT = "Every flat widget of order $n$ has defect at most $n^2 - 1$."
 SOURCE = (
@@ -53,7 +53,6 @@ MATLAS_HIT = {
     "statement": STATEMENT,
     "candidate_id": "17",
 }
-MATLAS_ARXIV_HIT = {"title": TITLE, "theorem": STATEMENT, "arxiv_id": ARXIV_ID, "theorem_id": "Theorem 1"}
 ZBMATH_RECORD = {
     "id": 7,
     "title": {"title": TITLE, "subtitle": None},
@@ -126,7 +125,7 @@ def _arxiv(services, path, fields, hits):
     kind, _, id = path[1:].partition("/")
     if path == "/api/query":
         known = ARXIV_ID in fields.get("id_list", ARXIV_ID)
-        return Answer(feed(*hits(entry())) if known else feed())
+        return Answer(feed(*hits(services.entry)) if known else feed())
     if download := services.downloads.get((kind, id.removesuffix("v2"))):
         name = f"arXiv-{id.removesuffix('v2').replace('/', '')}v2.{'tar.gz' if kind == 'src' else 'pdf'}"
         return Answer(download, headers={"Content-Disposition": f'attachment; filename="{name}"'})
@@ -142,18 +141,16 @@ def _usual(services, name, method, path, fields):
             return Answer({"theorems": hits(THEOREMSEARCH_HIT)})
         case "POST", "matlas", "/api/search" if fields.get("query") and 10 <= fields["num_results"] <= 200:
             return Answer(hits(MATLAS_HIT))
-        case "POST", "matlas_arxiv", "/thm/search" if {"query", "task", "num_results"} <= fields.keys():
-            return Answer(hits(MATLAS_ARXIV_HIT))
         case "GET", "arxiv", _:
             return _arxiv(services, path, fields, hits)
         case "GET", "zbmath", "/document/_search" if "search_string" in fields:
             status = 200 if hits(ZBMATH_RECORD) else 404
             return Answer({"result": hits(ZBMATH_RECORD) or None, "status": {"status_code": status}}, status)
         case "GET", "crossref", "/works":
-            return Answer({"status": "ok", "message": {"items": hits(CROSSREF_WORK)}})
+            return Answer({"status": "ok", "message": {"items": hits(services.work)}})
         case "GET", "crossref", _:
             known = unquote(path) == f"/works/{DOI}"
-            return Answer({"status": "ok", "message": CROSSREF_WORK}) if known else Answer("Not found.", 404)
+            return Answer({"status": "ok", "message": services.work}) if known else Answer("Not found.", 404)
     return Answer({"detail": [{"msg": "invalid request"}]}, 422)
 
 
@@ -191,6 +188,7 @@ class Services:
         self.requests = defaultdict(list)
         self.scripted = defaultdict(deque)
         self.down = set()
+        self.entry, self.work = entry(), CROSSREF_WORK  # what arXiv and Crossref hold
         self.downloads = {("src", ARXIV_ID): archive({"main.tex": SOURCE})}  # by "src" or "pdf", and id
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.services = self

@@ -1,7 +1,9 @@
 from urllib.parse import unquote
 
 import pytest
-from literature.servers import CROSSREF_WORK, DOI, Answer, html_error
+from literature.servers import ARXIV_ID, CROSSREF_WORK, DOI, Answer, html_error
+
+from albilich.literature.bibliography import parse
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ def test_no_match(online, citation):
 )
 @pytest.mark.parametrize("citation", [DOI, "Roe, Flat widgets"])
 def test_a_failure_is_no_verdict(online, services, answer, citation):
-    services.script("crossref", answer, answer)
+    services.script("crossref", answer, answer, answer)
     confirmation = online.confirm(citation)
     assert confirmation.status == "failed"
     assert str(answer.status) in confirmation.reason
@@ -78,3 +80,59 @@ def test_a_doi_stays_one_segment_of_the_path(online, services):
 def test_a_doi_keeps_its_own_brackets_and_no_others(online, services, doi, sentence):
     online.confirm(sentence.format(doi))
     assert unquote(services.requests["crossref"][0].path) == f"/works/{doi}"
+
+
+MATHML = '<mml:math xmlns:mml="http://www.w3.org/1998/Math/MathML">{}</mml:math>'
+
+
+@pytest.mark.parametrize(
+    ("recorded", "cited"),
+    [
+        ("On <i>p</i>-adic <i>L</i>-functions", "On $p$-adic $L$-functions"),
+        ("Sums in <b>F</b> <sub>2</sub><sup>n</sup>", r"Sums in $\mathbb{F}_2^n$"),
+        ("Sums in F2n", r"Sums in \({\mathbb F}_{2}^{n}\)"),
+        ("On &lt;i&gt;C&lt;/i&gt;*-algebras", r"On $C^\ast$-algebras"),
+        (r"On $$\ell $$-adic $$\zeta $$ values", "On \u2113-adic ζ values"),
+        ("The group " + MATHML.format("<mml:mi>S</mml:mi> <mml:mi>L</mml:mi>"), r"The group $\mathrm{SL}$"),
+        (
+            "On " + MATHML.format("<mml:mi>ε</mml:mi><mml:annotation>\\epsilon</mml:annotation>") + "-nets",
+            r"On $\varepsilon$-nets",
+        ),
+        (
+            "On <tex-math>$$q$$</tex-math>" + MATHML.format("<mml:mi>q</mml:mi>") + "-series",
+            "On q-series",
+        ),
+        ("An n log n bound for Erdős\u2013Rényi graphs", r"An $n \log n$ bound for Erd\H os--R\'enyi graphs"),
+        ("Primes p < q and q > 7", "Primes $p<q$ and $q>7$"),
+    ],
+)
+def test_a_title_matches_in_any_markup_and_no_other_does(online, services, recorded, cited):
+    answer = Answer({"message": {"items": [CROSSREF_WORK | {"title": [recorded]}]}})
+    services.script("crossref", answer, answer)
+    work = online.confirm(f"A. Roe, {cited}, 2025").work
+    assert "<i>" not in work.entry and "mml" not in work.entry
+    assert [entry.doi for entry in parse(work.bibtex).values()] == [DOI]
+    assert online.confirm(f"A. Roe, More {cited}, 2025").status == "unconfirmed"
+
+
+def test_a_subtitle_may_be_given_or_not(online, services):
+    answer = Answer({"message": {"items": [CROSSREF_WORK | {"title": ["Gears"], "subtitle": ["A survey"]}]}})
+    services.script("crossref", answer, answer)
+    assert online.confirm("Roe, Gears").work and online.confirm("Roe, Gears \u2014 a survey").work
+
+
+@pytest.mark.parametrize(
+    ("citation", "status"),
+    [
+        (f"arXiv:{ARXIV_ID}v1, Theorem 2.1", "confirmed"),
+        (ARXIV_ID, "confirmed"),
+        (f"A. Roe, Flat widgets, https://arxiv.org/abs/{ARXIV_ID}.", "confirmed"),
+        (f"doi:10.48550/arXiv.{ARXIV_ID}", "confirmed"),
+        ("A. Roe, Flat widgets, preprint, 2024", "confirmed"),
+        (f"B. Poe, A proof of everything, arXiv:{ARXIV_ID}", "unconfirmed"),
+        ("arXiv:2403.00008", "no match"),
+    ],
+)
+def test_a_preprint_is_confirmed_by_arxiv(online, citation, status):
+    found = online.confirm(citation)
+    assert (found.status, found.work and found.work.arxiv) == (status, found.work and f"{ARXIV_ID}v2")

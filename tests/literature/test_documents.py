@@ -146,7 +146,7 @@ def test_each_bad_file_gets_its_own_message_and_the_rest_are_read(tmp_path, fixt
 def test_an_empty_folder_is_reported(tmp_path):
     assert read_paths([tmp_path]) == (
         [],
-        [f"The folder {tmp_path.name} has no PDF, TeX, Markdown or text file."],
+        [f"The folder {tmp_path.name} has no PDF, TeX, BibTeX, Markdown or text file."],
     )
 
 

@@ -2,7 +2,7 @@ import gzip
 import tarfile
 
 import pytest
-from literature.servers import ARXIV_ID, SOURCE, STATEMENT, TITLE, Answer, Services, archive, html_error
+from literature.servers import ARXIV_ID, SOURCE, STATEMENT, TITLE, Answer, Services, archive, feed, html_error
 
 from albilich.errors import AlbilichError
 from albilich.literature import arxiv
@@ -38,7 +38,7 @@ def test_one_gzipped_file_under_an_old_identifier(online, services):
 def test_a_pdf_that_was_submitted_as_the_source(online, services, pdf):
     services.downloads["src", ARXIV_ID] = pdf
     assert "Erdős" in online.fetch_source(ARXIV_ID).text
-    assert len(services.requests["arxiv"]) == 1
+    assert [request.path for request in services.requests["arxiv"]] == ["/api/query", f"/src/{ARXIV_ID}"]
 
 
 @pytest.mark.parametrize(
@@ -48,11 +48,11 @@ def test_a_pdf_that_was_submitted_as_the_source(online, services, pdf):
         Answer(archive({"main.tex": "\\documentclass{article}\\includepdf{paper.pdf}"})),
         Answer(archive({"readme.txt": "no TeX"})),
         Answer(archive({"main.tex": SOURCE})[:-40]),
-        *map(html_error, (200, 403, 404, 500)),
+        *map(html_error, (200, 403, 404, 410)),
     ],
 )
 def test_without_usable_tex_the_pdf_is_read(online, services, pdf, source):
-    services.script("arxiv", source)
+    services.script("arxiv", Answer(feed()), source)
     services.downloads["pdf", ARXIV_ID] = pdf
     assert online.fetch_source(ARXIV_ID).title == "Flat widgets of finite order"
 
@@ -60,7 +60,7 @@ def test_without_usable_tex_the_pdf_is_read(online, services, pdf, source):
 def test_an_unknown_paper_is_told_from_a_failure(online, services):
     with pytest.raises(AlbilichError, match=r"The source: arXiv has none\. The PDF: arXiv has none"):
         online.fetch_source("2403.99999")
-    services.script("arxiv", html_error(429), html_error(429))
+    services.script("arxiv", Answer(feed()), *[html_error(429)] * 3)
     with pytest.raises(AlbilichError, match=r"The source: HTTP 429 \(rate limited\)\.$"):
         online.fetch_source(ARXIV_ID)
 
@@ -95,13 +95,15 @@ def test_only_an_identifier_is_fetched(online, services):
 
 
 def test_redirects_are_followed_within_the_service_only(online, services):
-    services.script("arxiv", html_error(301, Location=f"/arxiv/src/{ARXIV_ID}v2"))
+    services.script("arxiv", Answer(feed()), html_error(301, Location=f"/arxiv/src/{ARXIV_ID}v2"))
     assert online.fetch_source(ARXIV_ID).title == TITLE
     with Services() as other:
-        services.script("arxiv", html_error(302, Location=f"{other.urls['arxiv']}/src/{ARXIV_ID}"))
+        services.script(
+            "arxiv", Answer(feed()), html_error(302, Location=f"{other.urls['arxiv']}/src/{ARXIV_ID}")
+        )
         with pytest.raises(AlbilichError, match="redirects to another host"):
             online.fetch_source("2403.00008")
     assert not other.requests
-    services.script("arxiv", *[html_error(302, Location="/arxiv/src/again")] * 4)
+    services.script("arxiv", Answer(feed()), *[html_error(302, Location="/arxiv/src/again")] * 4)
     with pytest.raises(AlbilichError, match="too many redirects"):
         online.fetch_source("2403.00008")

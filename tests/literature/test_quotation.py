@@ -48,7 +48,7 @@ def test_an_invented_or_commented_out_theorem_is_refused(fixtures, name):
 def test_a_passage_says_where_it_is(fixtures):
     assert find(text_of(fixtures / "widgets.pdf"), "Every round widget has a rank r").pdf_page == 2
     passage = find("filler " * 1000 + LEAD + "filler " * 1000, LEAD)
-    assert (passage.page, passage.pdf_page, len(passage.before), len(passage.after)) == (2, None, 4000, 1500)
+    assert (passage.pdf_page, len(passage.before), len(passage.after)) == (None, 4000, 1500)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_trivial_quotation_is_refused_with_the_reason(quotation):
 def test_the_hint_names_the_nearest_passage_not_the_first_with_the_same_opening():
     text = f"{LEAD}nothing is true. {'filler ' * 900}{LEAD}the rank is below the order{TAIL}"
     message = hint(text, f"{LEAD}each rank is below the order{TAIL}")
-    assert "on page 2" in message
+    assert "in part 2" in message
     assert "that the rank" in message
 
 

@@ -1,18 +1,23 @@
+import re
+
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from literature import servers
 from literature.servers import ARXIV_ID, DOI, STATEMENT, TITLE, Answer, entry, feed, html_error
 
 from albilich.errors import AlbilichError
+from albilich.literature.keywords import keywords, spellings
 
-THEOREMS, PAPERS = ("theoremsearch", "matlas", "matlas_arxiv"), ("arxiv", "zbmath")
+THEOREMS, PAPERS = ("theoremsearch", "matlas"), ("arxiv", "zbmath")
 
 
 def ask(online, name, query="widgets"):
     return online.search_theorems(query) if name in THEOREMS else online.search_papers(query)
 
 
-def test_one_theorem_from_three_services_is_one_lead(online):
+def test_one_theorem_from_two_services_is_one_lead(online):
     results = msgspec.to_builtins(online.search_theorems("defect of widgets"))
     assert "Untrusted" in results["notice"]
     assert results["services"] == dict.fromkeys(THEOREMS, "ok")
@@ -40,7 +45,6 @@ def test_one_paper_from_two_services_is_one_lead(online):
 def test_different_results_stay_apart_and_the_services_take_turns(online, services, monkeypatch):
     hits = [servers.MATLAS_HIT | {"statement": STATEMENT.replace("-", sign)} for sign in "+/"]
     services.script("matlas", Answer(hits))
-    services.script("matlas_arxiv", Answer([servers.MATLAS_ARXIV_HIT | {"arxiv_id": "2403.00008"}]))
     assert [lead.found_by for lead in online.search_theorems("x").leads] == [
         (n,) for n in (*THEOREMS, "matlas")
     ]
@@ -63,12 +67,12 @@ def test_no_match(online, names):
 @pytest.mark.parametrize(
     ("answers", "reason"),
     [
-        ([html_error(429)] * 2, "HTTP 429 (rate limited)"),
-        ([html_error(502)] * 2, "HTTP 502"),
+        ([html_error(429)] * 3, "HTTP 429 (rate limited)"),
+        ([html_error(502)] * 3, "HTTP 502"),
         ([html_error(403)], "HTTP 403"),
         ([html_error(404)], "HTTP 404"),
         ([html_error(200)], "is not"),
-        ([Answer({"detail": "broken"}, 500)], "HTTP 500"),
+        ([Answer({"detail": "broken"}, 500)] * 3, "HTTP 500"),
         ([Answer({"detail": [{"msg": "bad"}]}, 422)], "HTTP 422"),
         ([Answer({"other": 1})], "the reply"),
     ],
@@ -101,8 +105,8 @@ def test_a_failure_is_told_apart_spares_the_others_and_is_not_cached(online, ser
             {"statement": "B", "authors": "A; B; C; D et al.", "year": "1999"},
         ),
         (
-            "matlas_arxiv",
-            [{"title": "T", "theorem": "B\x1b\ud800" + "x" * 9000, "arxiv_id": None, "theorem_id": 4}],
+            "matlas",
+            [{"title": "<i>T</i>", "statement": "B\x1b\ud800" + "x" * 9000, "doi": None, "entity_name": 4}],
             {"statement": "B " + "x" * 1197 + "…", "name": "4"},
         ),
         (
@@ -145,11 +149,57 @@ def test_arxivs_error_entry_is_not_a_paper(online, services):
 
 def test_a_query_stays_text(online, services):
     online.search_papers('the Möbius" OR (au:roe) | \\emph{gears}&start=9#')
-    words = ["möbius", "au", "roe", "gears", "start"]
-    assert services.requests["arxiv"][0].fields["search_query"] == " AND ".join(
-        f"all:{word}" for word in words
-    )
-    assert services.requests["zbmath"][0].fields["search_string"] == " & ".join(words)
+    sent = services.requests["arxiv"][0].fields["search_query"]
+    assert sent == "(all:mobius OR all:möbius) AND all:au AND all:roe AND all:gears AND all:start"
+    assert services.requests["zbmath"][0].fields["search_string"] == "mobius & au & roe & gears & start"
+
+
+@pytest.mark.parametrize(
+    ("query", "terms"),
+    [
+        ("K-theory of C*-algebras", ["k-theory", "c*-algebras"]),
+        (r"$K$-theory of $C^*$-algebras", ["k-theory", "c*-algebras"]),
+        (r"$\mathrm{C}^{\ast}$--algebras, W\(^*\)-algebras", ["c*-algebras", "w*-algebras"]),
+        ("p-adic L-functions", ["p-adic", "l-functions"]),
+        (r"$\ell$-adic \zeta function, ζ values", ["ell-adic", "zeta", "function", "values"]),
+        (r"Erd\H{o}s--Ko--Rado and Erd{\H o}s", ["erdős-ko-rado", "erdős"]),
+        (
+            "Szemerédi\u2019s theorem, Calabi\u2013Yau 3-folds",
+            ["szemerédi", "theorem", "calabi-yau", "3-folds"],
+        ),
+        (r"$L^2$ cohomology over $\mathbb{F}_q$ if $x \leq y$", ["l^2", "cohomology", "over", "f_q"]),
+        (r"$\infty$-categories of $A_\infty$-algebras", ["infty-categories", "a_infty-algebras"]),
+        ("l'Hôpital, Roe et al. 2403.00007 *", ["l'hôpital", "roe", "2403.00007"]),
+    ],
+)
+def test_a_compound_or_a_name_is_one_term(query, terms):
+    assert keywords(query) == terms
+
+
+def test_a_compound_is_sent_as_a_phrase(online, services):
+    online.search_papers(r"K-theory of C*-algebras by Erd\H{o}s")
+    sent = services.requests["arxiv"][0].fields["search_query"]
+    assert sent == 'all:"k-theory" AND all:"c*-algebras" AND (all:erdos OR all:erdős)'
+    assert services.requests["zbmath"][0].fields["search_string"] == '"k-theory" & "c*-algebras" & erdos'
+
+
+@settings(derandomize=True, database=None, max_examples=200, deadline=None)
+@given(st.text(st.sampled_from([*'ab é"()&|:*-$^_{}\\ \uff02\u2474\u33c2']), max_size=20))
+def test_no_term_holds_syntax(query):
+    for form in (form for term in keywords(query) for form in spellings(term)):
+        assert re.fullmatch(r'\w+|"\w[^"()&|:\\]*"', form)
+
+
+def test_when_nothing_has_every_word_the_longest_are_tried(online, services):
+    results = online.search_papers("nothing commutative sprocketwise new")
+    assert [lead.title for lead in results.leads] == [TITLE]
+    assert set(results.services.values()) == {"ok: nothing has every word, so only commutative sprocketwise"}
+
+
+@pytest.mark.parametrize("status", [406, 408, 429, 500, 502, 503, 504, 520])
+def test_a_passing_failure_is_tried_again(online, services, status):
+    services.script("arxiv", html_error(status), html_error(status))
+    assert online.search_papers("widgets").services["arxiv"] == "ok"
 
 
 def test_useless_requests_are_not_sent(online, services):
@@ -200,7 +250,7 @@ def test_what_cannot_be_checked_against_the_blocklist_is_withheld(connect, servi
     online = connect(["2403.00008"])
     services.down.add("arxiv")
     results = online.search_theorems("widgets")
-    assert results.leads[0].found_by == ("theoremsearch", "matlas_arxiv")
+    assert results.leads[0].found_by == ("theoremsearch",)
     assert "cannot be checked" in results.services["matlas"]
     assert online.confirm(DOI).status == "failed"
     with pytest.raises(AlbilichError, match="cannot be checked"):

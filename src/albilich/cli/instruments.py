@@ -27,6 +27,7 @@ from albilich.cli.servers import port_option
 from albilich.cli.start import add_references, create
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
+from albilich.literature import embedding
 from albilich.store.log import is_database
 
 
@@ -99,16 +100,28 @@ def mcp(
             server.serve_http(app, listener, token)
 
 
+def _withdrawn(found: dict[str, Any]) -> str:
+    return f"\n    WITHDRAWN: {found['withdrawn']}" if "withdrawn" in found else ""
+
+
+def _heading(hit: dict[str, Any]) -> str:
+    forms = {"name": "{name}", "label": "label {label}", "line": "{file}:{line}", "page": "page {page}"}
+    place = (form.format(**hit) for field, form in forms.items() if field in hit)
+    return ", ".join([*place, f"in {hit['title']} ({hit['document']})"]) + _withdrawn(hit)
+
+
 def _print_results(results: dict[str, Any]) -> None:
     for hit in results.get("search_library", {}).get("hits", ()):
-        say(f"{hit['title']} ({hit['document']}, page {hit['page']})\n    {hit['snippet']}\n")
+        say(f"{_heading(hit)}\n    {hit['snippet']}\n")
+    if "search_library" in results and (advice := embedding.why_off()):
+        say(f"This search went by words alone. A small model finds more. {advice}", err=True)
     if "search_library" in results and not results["search_library"]["hits"]:
         say("library: no match")
     for tool in ("search_theorems", "search_papers"):
         for lead in results.get(tool, {}).get("leads", ()):
             facts = (lead.get(field) for field in ("name", "authors", "year", "arxiv", "doi"))
             text = lead.get("statement") or lead.get("summary", "")
-            say(f"{lead['title']} ({', '.join(filter(None, facts))})\n    {text}\n")
+            say(f"{lead['title']} ({', '.join(filter(None, facts))}){_withdrawn(lead)}\n    {text}\n")
         for service, how in results.get(tool, {}).get("services", {}).items():
             say(f"{service}: {how}", err=True)
 

@@ -22,6 +22,7 @@ _COMMANDS = {
     "ask": ("ask",),
     "audit": ("audit",),
     "formalize": ("formalize",),
+    "literature": ("prior", "fetch", "search-model"),
     "eval": ("eval",),
     "task": ("task",),
     "jobs": ("jobs",),

@@ -154,10 +154,10 @@ def _work_in_sight(run: Run, backends: dict[str, Backend], config: Config) -> st
     return reason
 
 
-def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, as_json: bool) -> int:
-    """Returns the exit code."""
+def work(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, resume: bool = False) -> str:
+    """Say who pays, and play these roles until they have no work. Returns the reason for stopping."""
     with run.reading() as state:
-        halted = o.ROOT in state.paused
+        halted = resume and o.ROOT in state.paused
         resumed = f" (resumed after {len(state.tasks)} tasks)" if state.tasks else ""
     lines = [("Run", f"{run.path}{resumed}"), *terms(run, backends)]
     run.configure(unpriced=unpriced(backends.values()))
@@ -166,12 +166,18 @@ def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, a
     say("\n".join(f"{word + ':':9}{text}" for word, text in lines), err=True)
     readers = {role: backend for role, backend in backends.items() if role == "interpreter"}
     try:
-        if not (reason := before_research(run, lambda: asyncio.run(_work(run, readers)))):
-            reason = _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
+        if resume and (reason := before_research(run, lambda: asyncio.run(_work(run, readers)))):
+            return reason
+        return _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
     except AlbilichError:
         with suppress(AlbilichError, OSError):  # a full disk must not hide its own message
             write_report(run)
         raise
+
+
+def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, as_json: bool) -> int:
+    """Returns the exit code."""
+    reason = work(run, backends, config, ui=ui, resume=True)
     report = write_report(run)
     if as_json:
         say_json(run.status() | {"run": str(run.path), "report": str(report)})

@@ -11,6 +11,7 @@ from albilich.engine import entries, leases, replies
 from albilich.engine.holder import holder, outsider
 from albilich.engine.jobs import Jobs
 from albilich.engine.machine import Machine
+from albilich.engine.retractions import Retractions
 from albilich.engine.sent import keep_objections, to_json
 from albilich.engine.toolbox import Toolbox
 from albilich.errors import Rejected
@@ -37,8 +38,12 @@ class Desk:
         self.jobs = Jobs(store, machine)
         self.prover = Prover(store, machine.lean)
         self.toolbox = Toolbox(store, self.jobs, self.prover)
-        self.library = self.toolbox.library
+        self.library, self.references = self.toolbox.library, self.toolbox.references
+        self.retractions = Retractions(self.references)
         weakref.finalize(self, self.prover.close)
+
+    def confirm(self, citation: str) -> o.Reference:
+        return self.references.confirm(citation)
 
     def obstacle(self, state: State, offer: Obligation) -> str | None:
         """Why this machine cannot prepare that task, if it cannot."""

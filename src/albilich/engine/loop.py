@@ -86,7 +86,7 @@ class Loop:
                 await self._drain()
 
     async def _run(self) -> str:
-        while (reason := self._step()) is None:
+        while (reason := await self._checked_step()) is None:
             if not self.busy:
                 self._say_who_is_awaited()
                 await asyncio.sleep(self.tick)
@@ -95,6 +95,11 @@ class Loop:
             for slot in done:
                 self._free(slot)
         return reason
+
+    async def _checked_step(self) -> str | None:
+        if self.desk.retractions.due():
+            await asyncio.to_thread(self.desk.retractions.sweep)
+        return self._step()
 
     def _free(self, slot: asyncio.Task[None]) -> None:
         if not slot.cancelled():

@@ -135,7 +135,8 @@ def _step(run: Run, event: Event) -> Step | None:
             return Drop(event.task, event.why, event.detail)
         case Patch(task=str(task)):
             applied = [reply for reply, taken in whole_replies(run.transcript(task)) if taken]
-            if applied and not event.partial:
+            # What a survey's searches found cannot be found again.
+            if applied and not (event.partial or any(isinstance(x, o.Survey) for x in event.operations)):
                 return Submit(task, applied[0])
             return Enter(task, event.operations, event.partial)
         case Patch(operations=(o.Note(kind="offered") as note, *_)):

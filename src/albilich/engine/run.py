@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,9 +14,11 @@ from albilich.engine import exploring, job_tools, leases, questions, searching, 
 from albilich.engine.activity import Activity, activity
 from albilich.engine.desk import Desk
 from albilich.engine.directions import Direction, directions
+from albilich.engine.fetching import Fetched, fetch
 from albilich.engine.machine import Machine
 from albilich.engine.problem import checked, opening
 from albilich.engine.setbacks import held_up
+from albilich.engine.shelves import cut
 from albilich.engine.summary import summary
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -25,6 +27,7 @@ from albilich.kernel.events import Patch
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
 from albilich.literature.documents import read_paths
+from albilich.planning import prior_work
 from albilich.planning.settings import setting, settings_of
 from albilich.reports.exploration import findings
 from albilich.scheduler.plan import find_a_route, plan
@@ -136,6 +139,7 @@ class Run:
             raise AlbilichError(f"There is no role {role!r}. The roles are {', '.join(ROLES)}.")
         if not (worker.strip() and worker.isprintable() and len(worker) <= 200):
             raise AlbilichError("A worker's name is one line of up to 200 characters.")
+        self.desk.retractions.sweep()
         deadline, slow = time.monotonic() + patience, set[str]()
         while True:
             with self._store.writing() as state:
@@ -309,16 +313,34 @@ class Run:
         if required and not documents:
             raise AlbilichError("\n".join(problems))
         progress(f"Indexing {len(documents)} document(s)")
+        documents = [*map(cut, documents)]
         with self._store.writing() as state:
             ids = [*settings_of(state).library, *map(self.desk.library.add, documents)]
             self.desk.direct(state, setting(state, {"library": list(dict.fromkeys(ids))}))
         return problems
 
+    def confirm_citation(self, citation: str) -> o.Reference:
+        """The work that it names, by the user's .bib, the library and, if the run is online, the services."""
+        return self.desk.confirm(citation)
+
+    def fetch(self, citations: Sequence[str] = ()) -> list[Fetched]:
+        """Get these papers from arXiv, or those that a conditional solution needs, even if it is offline."""
+        return [*fetch(self.desk, citations)]
+
+    def seek_prior_work(self, claims: Sequence[str] = ()) -> list[str]:
+        """Put these settled claims, or the main results, down for a search. Gives their ids."""
+        with self._store.writing() as state:
+            wanted, operations = prior_work.request(state, claims)
+            self.desk.direct(state, operations)
+        return wanted
+
     def import_run(self, other: "Run") -> list[str]:
         """Bring another run's results in, or up to date. Gives the ids that its settled claims have here."""
         from albilich.engine.importing import import_run
 
-        return import_run(self.desk, other.desk)
+        claims = import_run(self.desk, other.desk)
+        self.desk.retractions.sweep()
+        return claims
 
     def audit(self, submission: "Submission") -> None:
         """Make this the version of the paper under audit."""

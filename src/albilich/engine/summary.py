@@ -16,6 +16,7 @@ from albilich.kernel.status import recalled, status_of
 from albilich.planning.blockers import blockers
 from albilich.planning.contributed import current
 from albilich.planning.history import history_of
+from albilich.planning.prior_work import needed, surveys
 from albilich.planning.settings import settings_of
 from albilich.reports.best import best_result
 from albilich.reports.contributed import brief
@@ -66,6 +67,8 @@ def _outcome(state: State, verdict: Verdict) -> dict[str, Any]:
         "answer": verdict.route and verdict.route.answer,
         "route": verdict.route and verdict.route.id,
         "conditional_on": recalled(state, verdict.spine),
+        "papers_needed": {source.id: source.location for source in needed(state)},
+        "prior_work": msgspec.to_builtins(surveys(state)),
         "readings": [{"id": d.id, "text": d.text} for d in readings(state, verdict)],
         "contrary": list(verdict.contrary),
     }

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from albilich.engine import job_tools
 from albilich.engine.jobs import Jobs
+from albilich.engine.references import References
+from albilich.engine.shelves import Shelves, cut
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.objections import bare
@@ -23,9 +25,6 @@ from albilich.tasks import tools as t
 from albilich.tasks.schema import Record, parse
 from albilich.tasks.task import ToolSpec
 from albilich.tasks.tools import LeanText, paged
-
-if TYPE_CHECKING:
-    from albilich.literature.online import Online
 
 __all__ = ["Toolbox", "find", "paged"]
 
@@ -47,7 +46,8 @@ class Toolbox:
     def __init__(self, store: Store, jobs: Jobs, prover: Prover) -> None:
         self.store, self.jobs, self.prover = store, jobs, prover
         self.library = Library(store.db)
-        self._online: dict[tuple[str, ...], Online] = {}
+        self.shelves = Shelves(store, self.library)
+        self.references = References(store, self.library)
 
     def names(self, state: State, kits: Iterable[str]) -> list[str]:
         """The tools of these kits that this run allows and this machine can serve."""
@@ -127,21 +127,18 @@ class Toolbox:
         }
 
     def _library(self, request: Record) -> object:
+        if isinstance(request, t.SearchLibrary):
+            return {"hits": self.shelves.search(request.query, request.document)}
+        assert isinstance(request, t.ReadDocument)
         with self.store.reading():
-            if isinstance(request, t.ReadDocument):
-                return self.library.read(request.document, request.page)
-            assert isinstance(request, t.SearchLibrary)
-            return {"hits": self.library.search(request.query, document=request.document)}
+            return self.library.read(request.document, request.part or request.page)
 
     def _outside(self, request: Record) -> object:
         from albilich.literature import oeis
-        from albilich.literature.online import Online
 
         if isinstance(request, t.SearchOeis | t.ReadOeis):
             return oeis.read(request.id) if isinstance(request, t.ReadOeis) else oeis.search(request.terms)
-        with self.store.reading() as state:
-            blocked = settings_of(state).blocked
-            online = self._online[blocked] = self._online.get(blocked) or Online(blocked)
+        online = self.references.online()
         match request:
             case t.SearchTheorems():
                 return online.search_theorems(request.query)
@@ -150,7 +147,7 @@ class Toolbox:
             case t.ConfirmCitation():
                 return online.confirm(request.citation)
         assert isinstance(request, t.FetchSource)
-        document = online.fetch_source(request.arxiv_id)
+        document = cut(online.fetch_source(request.arxiv_id))
         with self.store.writing():
             first = self.library.read(self.library.add(document))
         return {"document": first.document, "title": first.title, "pages": first.pages}

@@ -15,7 +15,7 @@ _RESEARCH = (o.Definition, o.Claim, o.Inference, o.Route, o.Source, o.Quotation,
 AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "researcher": _RESEARCH,
     "adversary": (*_RESEARCH, o.Debt),
-    "literature": (o.Source, o.Quotation, o.Note),
+    "literature": (o.Source, o.Quotation, o.Survey, o.Note),
     "advisor": (o.Advice, o.Route, o.Definition, o.Claim, o.Note),
     "strict_verifier": (o.Review, o.Debt, o.Note),
     "counterexample_validator": (o.Review, o.Debt, o.Note),

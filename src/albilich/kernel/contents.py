@@ -288,7 +288,7 @@ def _subjects(item: o.Attached) -> tuple[type[o.Object], ...]:
             return (o.Inference, o.Source, o.Quotation, o.Formalization, o.Route)
         case o.Signature():
             return (o.Inference, o.Definition, o.Root)
-        case o.Formalization():
+        case o.Formalization() | o.Survey():
             return (o.Claim,)
         case o.Certificate():
             return (o.Formalization,)

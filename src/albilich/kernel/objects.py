@@ -32,6 +32,8 @@ NoteKind = Literal[
 ]  # fmt: skip
 Proposable = Literal["hint", "focus", "pause", "resume", "challenge", "retract"]
 WorkMode = Literal["think", "compute", "search"]
+Standing = Literal["bib", "library", "service", "unconfirmed", "retracted"]
+Kinship = Literal["same", "stronger", "weaker", "method", "background"]
 Page = tuple[str, int]
 """The key under which the run keeps a PDF, and the number of a page."""
 
@@ -345,6 +347,41 @@ class Exposition(Attached, frozen=True):
     text: str
 
 
+class Reference(Struct, frozen=True, omit_defaults=True):
+    """A citation, and the work that the harness found it to name."""
+
+    citation: str
+    standing: Standing
+    key: str = ""
+    """The user's own, if the work is in their .bib."""
+    bibtex: str = ""
+    entry: str = ""
+    """The same as one line."""
+    detail: str = ""
+    """Where it was confirmed, or why it is flagged."""
+
+    @property
+    def confirmed(self) -> bool:
+        return self.standing not in ("unconfirmed", "retracted")
+
+
+class Precedent(Struct, frozen=True):
+    reference: Reference
+    relation: Kinship
+    text: str
+
+
+class Survey(Attached, frozen=True):
+    """A search for prior work on a claim and its method. Nothing relies on it."""
+
+    text: str
+    found: tuple[Precedent, ...] = ()
+    searched: tuple[tuple[str, str], ...] = ()
+    """Where each query was put, and the query, as the harness recorded them."""
+    failed: tuple[str, ...] = ()
+    """The services that gave no answer."""
+
+
 class Advice(Attached, frozen=True):
     action: Literal["approach", "prioritise", "pause", "resume", "budget", "mode"]
     text: str = ""
@@ -403,7 +440,7 @@ Worded = Definition | Claim | Inference | Route | Source
 Operation = (
     Root | Definition | Claim | Inference | Route | Source | Computation | Setting | Debt | Review
     | Integration | Lapse | Result | Rerun | Receipt | Quotation | Note | Exposition | Advice | Steering
-    | Formalization | Certificate | Place
+    | Formalization | Certificate | Place | Survey
     | Amendment | Revival | Undo | Signature
     | Exploration | Inquiry | Explanation
 )  # fmt: skip

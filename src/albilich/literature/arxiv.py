@@ -6,16 +6,19 @@ import posixpath
 import re
 import tarfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 
 from msgspec.structs import replace
 
 from albilich.errors import AlbilichError
+from albilich.literature.bibliography import Entry, made
 from albilich.literature.cache import Reply
+from albilich.literature.citations import says_withdrawn
 from albilich.literature.documents import MAX_TEXT_BYTES, Document, pdf_document, read_text, tex_document
-from albilich.literature.leads import Lead, arxiv_id, byline, doi_in, tidy, unversioned
-from albilich.literature.search_engines import RESULTS, SUMMARY, keywords
+from albilich.literature.keywords import spellings
+from albilich.literature.leads import Lead, arxiv_id, doi_in, tidy, unversioned
+from albilich.literature.search_engines import RESULTS, SUMMARY
 from albilich.literature.service import Service, ServiceError, Transient, expect
 from albilich.tex.paper import Paper
 
@@ -32,50 +35,75 @@ _NAMESPACES = {
 _ROOT = re.compile(rb"^[^%\n]*\\(?:document(?:class|style)|begin ?\{document\}|bye\b)", re.MULTILINE)
 
 
-def _lead(entry: ElementTree.Element) -> Lead:
+def _record(entry: ElementTree.Element) -> Entry:
     def field(name: str, limit: int = 300) -> str:
         return tidy(entry.findtext(name, namespaces=_NAMESPACES), limit)
 
     if "/api/errors" in field("id"):
         raise ServiceError(f"it refused the request ({field('summary')})")
-    return Lead(
-        title=field("title"),
-        authors=byline(name.text for name in entry.iterfind("author/name", _NAMESPACES)),
-        year=field("published")[:4],
-        journal=field("arxiv:journal_ref"),
-        arxiv=arxiv_id(field("id")),
-        doi=doi_in(field("arxiv:doi")),
-        summary=field("summary", SUMMARY),
-    )
+    names = (tidy(name.text) for name in entry.iterfind("author/name", _NAMESPACES))
+    fields = {
+        "author": " and ".join(filter(None, names)),
+        "title": field("title"),
+        "year": field("published")[:4],
+        "note": field("arxiv:journal_ref"),
+        "eprint": arxiv_id(field("id")),
+        "archiveprefix": "arXiv",
+        "doi": doi_in(field("arxiv:doi")),
+        "abstract": field("summary", SUMMARY),
+    }
+    notice = next(filter(says_withdrawn, (field("arxiv:comment", 500), field("summary", 2_000))), "")
+    years = field("updated")[:4], *re.findall(r"\b(?:19|20)\d\d\b", fields["note"])
+    retraction = notice and f"arXiv says: {tidy(notice)}"
+    return replace(made("misc", fields), other_years=years, retraction=retraction)
 
 
-def _feed(reply: Reply, start: int = 0) -> list[Lead]:
+def _feed(reply: Reply, start: int = 0) -> list[Entry]:
     expect(reply, 200, 400)
     try:
         feed = ElementTree.fromstring(reply.body)
-        leads = [_lead(entry) for entry in feed.iterfind("entry", _NAMESPACES)]
+        records = [_record(entry) for entry in feed.iterfind("entry", _NAMESPACES)]
         total = int(feed.findtext("search:totalResults", "", _NAMESPACES))
     except (ElementTree.ParseError, ValueError, LookupError):
         raise ServiceError(f"the reply (HTTP {reply.status}) is not an Atom feed") from None
     expect(reply, 200)
-    if total > start and not leads:
+    if total > start and not records:
         raise Transient("it sent an empty page although there are matches")
-    return [lead for lead in leads if lead.arxiv]
+    return [record for record in records if record.arxiv]
+
+
+def latest(service: Service, ids: Collection[str]) -> list[Entry]:
+    """A withdrawal is a new version, and the earlier ones say nothing of it."""
+    ids = sorted({*map(unversioned, ids)})
+    batches = [ids[start : start + 100] for start in range(0, len(ids), 100)]
+    queries = [{"id_list": ",".join(batch), "max_results": len(batch)} for batch in batches]
+    return [record for params in queries for record in service.ask("/api/query", _feed, params=params)]
 
 
 def look_up(service: Service, ids: Collection[str]) -> list[Lead]:
-    batches = [sorted(ids)[start : start + 100] for start in range(0, len(ids), 100)]
-    queries = [{"id_list": ",".join(batch), "max_results": len(batch)} for batch in batches]
-    return [lead for params in queries for lead in service.ask("/api/query", _feed, params=params)]
+    return [record.lead for record in latest(service, ids)]
 
 
-def search(service: Service, query: str, page: int = 1) -> list[Lead]:
-    if id := arxiv_id(query):
-        return look_up(service, [id]) if page == 1 else []
+def matching(service: Service, terms: Sequence[str], page: int = 1) -> list[Entry]:
     start = (page - 1) * RESULTS
-    expression = " AND ".join(f"all:{word}" for word in keywords(query))
+    either = (" OR ".join(f"all:{form}" for form in spellings(term)) for term in terms)
+    expression = " AND ".join(f"({forms})" if " OR " in forms else forms for forms in either)
     params = {"search_query": expression, "start": start, "max_results": RESULTS, "sortBy": "relevance"}
     return service.ask("/api/query", lambda reply: _feed(reply, start), params=params)
+
+
+def search(service: Service, terms: Sequence[str], page: int = 1) -> list[Lead]:
+    return [record.lead for record in matching(service, terms, page)]
+
+
+def has_text(service: Service, id: str) -> bool:
+    """The feed does not mark a withdrawal, and its comment need not name it. But it leaves no files."""
+
+    def found(reply: Reply) -> bool:
+        expect(reply, 200, 403, 404)
+        return reply.status != 404
+
+    return any(service.ask(f"/{kind}/{unversioned(id)}", found, max_bytes=0) for kind in ("pdf", "src"))
 
 
 def _members(data: bytes) -> dict[str, bytes]:
@@ -95,12 +123,12 @@ def _from_tex(files: dict[str, bytes], roots: list[str]) -> Document:
     def load(path: str) -> str | None:
         return read_text(files[path], path) if path in files else None
 
-    papers = [Paper(root, load(root) or "", load) for root in roots[:MAX_ROOTS]]
+    papers = {root: Paper(root, load(root) or "", load) for root in roots[:MAX_ROOTS]}
     # Beside the paper there may be a letter, a template or figures, each with a preamble of its own.
-    paper = max(papers, key=lambda paper: len(paper.text), default=None)
+    paper = papers.get(root := max(papers, key=lambda root: len(papers[root].text), default=""))
     if paper is None or ("\\includepdf" in paper.text and len(paper.text) < 3_000):
         raise AlbilichError("it holds no paper in TeX")
-    return tex_document("its source", paper)
+    return tex_document("its source", paper, root, load)
 
 
 def _unpack(data: bytes) -> Document:
@@ -146,5 +174,5 @@ def fetch(service: Service, id: str) -> Document:
         except AlbilichError as error:
             reasons.append(f"{label}: {str(error).rstrip('.')}.")
             if isinstance(error, Transient):
-                break  # The service has asked twice to be left alone.
+                break  # The service has asked again and again to be left alone.
     raise AlbilichError(f"arXiv:{id} could not be fetched. {' '.join(reasons)}")

@@ -1,4 +1,6 @@
-"""Where things are in a document's text: the pages that a model reads, and the pages of the PDF."""
+"""Where things are in a document's text: the parts that a model reads, and the pages of the PDF."""
+
+import re
 
 PAGE = 6_000
 PDF_PAGE_END = "\f"
@@ -12,6 +14,11 @@ def cuts(text: str, size: int = PAGE) -> list[int]:
         breaks = (text.rfind(mark, end - size // 4, end) for mark in ("\n\n", "\n", " "))
         offsets.append(next((at + 1 for at in breaks if at >= 0), end))
     return [*offsets, len(text)]
+
+
+def parts(text: str) -> list[int]:
+    """The offsets, from 0 to the end, of what is read at a time. The parts of a PDF are its pages."""
+    return [0, *(x.end() for x in re.finditer(PDF_PAGE_END, text))] if PDF_PAGE_END in text else cuts(text)
 
 
 def pdf_pages(text: str, start: int, end: int) -> range:

@@ -15,7 +15,7 @@ from itertools import islice
 import msgspec
 
 from albilich.errors import AlbilichError
-from albilich.literature.pages import cuts, pdf_page, pdf_pages
+from albilich.literature.pages import parts, pdf_page, pdf_pages
 
 MIN_SYMBOLS = 20
 BEFORE, AFTER = 4_000, 1_500
@@ -54,7 +54,6 @@ class Passage(msgspec.Struct, frozen=True, omit_defaults=True):
     after: str
     start: int
     end: int
-    page: int  # as the library counts them
     pdf_page: int | None = None
 
 
@@ -73,9 +72,9 @@ def _is_letter(symbol: str) -> bool:
 class Symbols:
     def __init__(self, text: str) -> None:
         self.text = text.replace("\u2010", "-")  # Unicode's own hyphen, which is never a minus sign
-        parts = list(map(_symbols, self.text))
-        self.symbols = "".join(parts)
-        self.offsets = [offset for offset, part in enumerate(parts) for _ in part]
+        each = list(map(_symbols, self.text))
+        self.symbols = "".join(each)
+        self.offsets = [offset for offset, part in enumerate(each) for _ in part]
 
     def span(self, index: int) -> tuple[int, int]:
         """Where the gap before a symbol lies. The gap after the last one has the next index."""
@@ -172,8 +171,7 @@ def find(text: str, quotation: str) -> Passage | None:
         )
     for start, end in places(document, quoted):
         before, after = text[max(0, start - BEFORE) : start], text[end : end + AFTER]
-        page = bisect_right(cuts(text), start)
-        return Passage(text[start:end], before, after, start, end, page, pdf_page(text, start))
+        return Passage(text[start:end], before, after, start, end, pdf_page(text, start))
     return None
 
 
@@ -203,7 +201,7 @@ def hint(text: str, quotation: str) -> str:
     document, quoted = Symbols(text), Symbols(quotation)
     anchor = _anchor(document.symbols, quoted.symbols)
     if anchor is None:
-        return "No passage resembles the quotation. Search the document, read the page and copy from it."
+        return "No passage resembles the quotation. Search the document, read that part and copy from it."
     at, index = anchor
     while at and index and document.symbols[at - 1] == quoted.symbols[index - 1]:
         at, index = at - 1, index - 1
@@ -212,14 +210,14 @@ def hint(text: str, quotation: str) -> str:
             not index or _same_gap(document, at, quoted, index)
         ):
             at, index = at + 1, index + 1
-    page = min(bisect_right(offsets := cuts(text), document.span(at)[1]), len(offsets) - 1)
+    part = min(bisect_right(offsets := parts(text), document.span(at)[1]), len(offsets) - 1)
     if index == len(quoted.symbols):
         return (
-            f"The quotation starts or ends inside a word, a number or a formula. On page {page} the "
+            f"The quotation starts or ends inside a word, a number or a formula. In part {part} the "
             f"document has «{document.around(at - index)}» at the start "
             f"and «{document.around(at)}» at the end."
         )
     return (
-        f"The quotation has «{quoted.around(index)}» where the nearest passage, on page {page}, has "
+        f"The quotation has «{quoted.around(index)}» where the nearest passage, in part {part}, has "
         f"«{document.around(at)}». Copy the document's text exactly, markup included, and leave nothing out."
     )

@@ -1,24 +1,17 @@
-"""The search requests of TheoremSearch, the two Matlas services and zbMATH Open, and their replies."""
+"""The search requests of TheoremSearch, Matlas and zbMATH Open, and their replies."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
 
 from albilich.literature.cache import Reply
+from albilich.literature.citations import plain
+from albilich.literature.keywords import spellings
 from albilich.literature.leads import Lead, arxiv_id, byline, doi_in, tidy
 from albilich.literature.service import Service, decode, dig, each
 
 RESULTS = 10  # from each service; the fewest that matlas.ai accepts
 STATEMENT = 1_200
 SUMMARY = 500
-
-_TASK = "Find theorems, lemmas and definitions that help to prove or refute this mathematical statement."
-_COMMON = "a an and andnot are as at be by for from if in is it not of on or that the then to with"
-
-
-def keywords(query: str) -> list[str]:
-    """For the services that want every word to match. Bare words, so that none is read as an operator."""
-    words = re.findall(r"[^\W_]{2,}", re.sub(r"\\[a-zA-Z]+", " ", query).lower())
-    return [word for word in dict.fromkeys(words) if word not in _COMMON.split()][:10]
 
 
 def _records(reply: Reply, *path: str) -> list[Any]:
@@ -47,7 +40,7 @@ def theoremsearch(service: Service, query: str) -> list[Lead]:
 def matlas(service: Service, query: str) -> list[Lead]:
     return [
         Lead(
-            title=tidy(dig(hit, "title")),
+            title=tidy(plain(tidy(dig(hit, "title"), 5_000))),
             authors=byline(each(hit, "authors") or [dig(hit, "authors")]),
             year=tidy(dig(hit, "year")),
             journal=tidy(dig(hit, "journal")),
@@ -57,21 +50,6 @@ def matlas(service: Service, query: str) -> list[Lead]:
         )
         for hit in service.ask("/api/search", _records, body={"query": query, "num_results": RESULTS})
         if (statement := tidy(dig(hit, "statement"), STATEMENT))
-    ]
-
-
-def matlas_arxiv(service: Service, query: str) -> list[Lead]:
-    return [
-        Lead(
-            title=tidy(dig(hit, "title")),
-            arxiv=arxiv_id(dig(hit, "arxiv_id")),
-            name=tidy(dig(hit, "theorem_id")),
-            statement=statement,
-        )
-        for hit in service.ask(
-            "/thm/search", _records, body={"query": query, "task": _TASK, "num_results": RESULTS}
-        )
-        if (statement := tidy(dig(hit, "theorem"), STATEMENT))
     ]
 
 
@@ -99,7 +77,8 @@ def _zbmath_lead(record: Any) -> Lead:
     )
 
 
-def zbmath(service: Service, query: str, page: int = 1) -> list[Lead]:
-    params = {"search_string": " & ".join(keywords(query)), "page": page - 1, "results_per_page": RESULTS}
+def zbmath(service: Service, terms: Sequence[str], page: int = 1) -> list[Lead]:
+    query = " & ".join(spellings(term)[0] for term in terms)
+    params = {"search_string": query, "page": page - 1, "results_per_page": RESULTS}
     leads = map(_zbmath_lead, service.ask("/document/_search", _zbmath_records, params=params))
     return [lead for lead in leads if lead.title or lead.doi or lead.arxiv]

@@ -17,6 +17,7 @@ from albilich.literature.cache import Reply, Turn
 
 MAX_REPLY_BYTES = 5_000_000
 MAX_REDIRECTS = 3
+TRIES = 3
 TIMEOUT = 30
 PATIENCE = 10  # the longest pause that a call sits through, in seconds
 
@@ -34,7 +35,7 @@ class ServiceError(AlbilichError):
 
 
 class Transient(ServiceError):
-    """A failure that is worth one more try."""
+    """A failure that is worth another try."""
 
 
 def expect(reply: Reply, *statuses: int) -> None:
@@ -101,8 +102,11 @@ class Service:
         body: Mapping[str, Any] | None = None,
         max_bytes: int = MAX_REPLY_BYTES,
     ) -> T:
-        """GET, or POST a JSON body. A reply is cached only if `parse` accepts it. Raises ServiceError."""
-        key = json.dumps([self.url, path, params, body])
+        """GET, or POST a JSON body. A reply is cached only if `parse` accepts it. Raises ServiceError.
+
+        With no `max_bytes`, only the status is read.
+        """
+        key = json.dumps([self.url, path, params, body, bool(max_bytes)])
         if not self.fresh and (cached := cache.get(key)):
             return parse(cached)
         headers = _HEADERS | ({"Accept": "application/json"} if body else {})
@@ -121,8 +125,9 @@ class Service:
                 # Whoever had the turn before may have asked the same.
                 if not self.fresh and (cached := cache.get(key)):
                     return parse(cached)
-                with suppress(Transient):
-                    return attempt(turn)
+                for _ in range(TRIES - 1):
+                    with suppress(Transient, httpx2.ReadError, httpx2.RemoteProtocolError):
+                        return attempt(turn)
                 return attempt(turn)
         except httpx2.TimeoutException as error:
             raise ServiceError(f"no reply within {TIMEOUT:g} s") from error
@@ -155,11 +160,12 @@ class Service:
         try:
             with closing(client.send(request, stream=True)) as response:
                 pause, status = max(pause, _pause(response.headers)), response.status_code
-                if status in (429, 502, 503):
+                # arXiv's front servers answer 406 when they throttle.
+                if status in (406, 408, 429) or status >= 500:
                     pause = max(pause, 2 * self.interval)
                     raise Transient("HTTP 429 (rate limited)" if status == 429 else f"HTTP {status}")
                 data = bytearray()
-                for chunk in response.iter_bytes():
+                for chunk in response.iter_bytes() if max_bytes else ():
                     data += chunk
                     if len(data) > max_bytes:
                         raise ServiceError(f"the reply is larger than {max_bytes // 10**6} MB")

@@ -84,6 +84,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     repair: bool = False
     formalize: tuple[str, ...] = ()
     """The claims whose spines go into Lean. The root stands for the solution's."""
+    prior_work: tuple[str, ...] = ()
+    """The claims on which a search for prior work was asked for."""
     replay: bool = False
     """Whether the replies were recorded in another run."""
     unpriced: tuple[str, ...] = ()

@@ -22,6 +22,7 @@ from albilich.reports.facts import open_debts, sources_under
 from albilich.reports.graph import graph
 from albilich.reports.notebook import TITLES, sections
 from albilich.reports.passages import Passages, count
+from albilich.reports.prior_work import needed_in_report, prior_work
 from albilich.reports.questions import asked, outcomes
 from albilich.reports.scrutiny import contrary_evidence, objections
 from albilich.store.timeline import Timeline
@@ -126,10 +127,15 @@ class _Report:
         state, say, (first, *further) = self.state, self.say, verdicts_of(self.state).values()
         self._turn_to(first)
         front, body = self._question()
-        front = [*outcomes(say), *front]
+        front = [
+            *outcomes(say),
+            *front,
+            *b.section("Papers that are needed", [*needed_in_report(say, self.timeline.path)]),
+        ]
         for verdict in further:
             self._turn_to(verdict)
             body += [*asked(say), *chain(*self._question())]
+        body += b.section("Prior work", [*prior_work(say)])
         rest = self._cited_but_not_printed()
         body += b.section("Also mentioned", rest[""]) + b.section(
             "Appendix: computations", rest["computation"]

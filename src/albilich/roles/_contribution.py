@@ -12,6 +12,7 @@ from albilich.kernel.authority import ROLES
 from albilich.kernel.objections import named
 from albilich.kernel.objects import DebtKind, Stance
 from albilich.literature import quotation
+from albilich.literature.works import unquotable
 from albilich.planning.notebook import is_entry
 from albilich.roles.role import Filing
 from albilich.tasks.schema import Blank, Many, Record, Text
@@ -154,11 +155,13 @@ def quoted(filing: Filing, requests: Iterable[NewQuotation]) -> Iterator[o.Quota
 def _quotation(filing: Filing, request: NewQuotation) -> o.Quotation:
     """The evidence for a source: the document's own words, and never the model's."""
     document = filing.workshop.library.get(request.document)
+    if why := unquotable(document):
+        raise AlbilichError(f"{document.id} supports no source: {why}")
     passage = quotation.find(document.text, request.quote)
     if passage is None:
         raise AlbilichError(f"it is not in {document.id}. {quotation.hint(document.text, request.quote)}")
-    page = f"PDF page {passage.pdf_page}" if passage.pdf_page else f"page {passage.page}"
-    place = (document.id, document.digest, f"{document.title} ({document.origin}), {page}")
+    where = filing.workshop.library.place(document.id, passage.start)
+    place = (document.id, document.digest, f"{document.title} ({document.origin}){where and ', '}{where}")
     texts = (passage.before, passage.text, passage.after)
     pages = tuple((document.digest, number) for number in quotation.printed_on(document.text, passage))
     return o.Quotation(filing.id(o.Quotation), request.source, *place, *texts, pages)

@@ -11,15 +11,18 @@ from albilich.kernel.meaning import definitions_for
 from albilich.kernel.outcome import spine_of
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
-from albilich.kernel.status import recalled
+from albilich.kernel.status import recalled, status_of
+from albilich.planning.exploration import results
 from albilich.planning.history import history_of
 from albilich.planning.obligation import CHECK, PLAN, RESEARCH, Obligation
+from albilich.planning.prior_work import PRIOR, pending, searchable_since
 from albilich.planning.research import (
     is_researching,
     proposed,
     still_matters,
 )
 from albilich.planning.settings import settings_of
+from albilich.roles import _prior_work
 from albilich.roles._contribution import (
     NewNote,
     NewQuotation,
@@ -29,6 +32,7 @@ from albilich.roles._contribution import (
     stated,
 )
 from albilich.roles._packet import Packet
+from albilich.roles._prior_work import NewPrecedent
 from albilich.roles.role import Filing, Role
 from albilich.tasks.schema import Many, Record, Text
 
@@ -41,9 +45,11 @@ class Reply(Record, frozen=True):
     sources: Many[NewSource] = ()
     quotations: Many[NewQuotation] = ()
     notes: Many[NewNote] = ()
+    precedents: Many[NewPrecedent] = ()
 
 
 def _owed(state: State) -> Iterator[Obligation]:
+    yield from (Obligation(PRIOR, NAME, claim) for claim in pending(state))
     if not settings_of(state).searchable:
         return
     done = history_of(state).done
@@ -53,9 +59,9 @@ def _owed(state: State) -> Iterator[Obligation]:
         )
         if not done["survey", o.ROOT]:
             yield Obligation("survey", NAME, o.ROOT)
-    # New documents earn new tries.
-    since = max(state.born[s.id] for s in state.all(o.Setting) if s.values.keys() & {"library", "online"})
+    since = searchable_since(state)
     wanted = recalled(state, (id for i in state.integrations.values() for id in spine_of(state, i)))
+    wanted += recalled(state, status_of(state).spine(*results(state)))
     for source, tries in (dict.fromkeys(wanted, SOURCE_TRIES) | dict.fromkeys(cited(state), 1)).items():
         if state.the(o.Source, source).is_unstated:
             continue
@@ -66,6 +72,9 @@ def _owed(state: State) -> Iterator[Obligation]:
 
 
 def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
+    if lease.duty == PRIOR:
+        yield from _prior_work.packet(state, lease)
+        return
     p, target = Packet(state, lease), state.objects[lease.target]
     if isinstance(target, o.Source):
         p.shown.add(target.id)
@@ -89,18 +98,25 @@ def _packet(state: State, lease: Lease, _: Texts) -> Iterator[str]:
 
 
 def _patch(filing: Filing, reply: Reply) -> Iterator[o.Operation]:
-    yield from filing.notes("summary", reply.summary)
+    if filing.lease.duty == PRIOR:
+        yield _prior_work.survey(filing, reply.summary, reply.precedents)
+    else:
+        yield from filing.notes(
+            "summary", reply.summary, *(f"{x.citation}: {x.text}" for x in reply.precedents)
+        )
     yield from (*stated(*reply.sources), *quoted(filing, reply.quotations), *noted(filing, reply.notes))
 
 
 ROLE = Role(
     name=NAME,
-    duties={"source": (CHECK, 2), "survey": (PLAN, 1), "request": (RESEARCH, 1)},
+    duties={"source": (CHECK, 2), "survey": (PLAN, 1), "request": (RESEARCH, 1), PRIOR: (CHECK, 3)},
     owed=_owed,
-    is_wanted=still_matters,
+    is_wanted=lambda state, work: work.duty == PRIOR or still_matters(state, work),
     kits=("state", "library", "outside"),
+    supplements=lambda _, lease: ["_prior_work"] * (lease.duty == PRIOR),
     packet=_packet,
     piecemeal=True,
     reply=Reply,
     patch=_patch,
+    examine=lambda workshop, lease, reply: _prior_work.confirmed(workshop, lease, reply.precedents),
 )

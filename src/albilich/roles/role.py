@@ -38,6 +38,9 @@ class Workshop(Protocol):
     library: "Library"
     prover: "Prover"
 
+    def confirm(self, citation: str) -> o.Reference:
+        """Slow, so it is for `examine`."""
+
 
 class Filing:
     """A reply on its way to a patch. The role, the worker and the base revision come from the lease alone."""

@@ -15,14 +15,13 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.history import ATTEMPTS
 from albilich.planning.jobs import is_awaiting_jobs
 from albilich.planning.obligation import WRITE, Obligation
+from albilich.planning.prior_work import MAIN_RESULTS, PRIOR, asked_at
 from albilich.planning.questions import without_a_route
 from albilich.planning.research import is_researching, partial_results, why_closed
 from albilich.planning.settings import settings_of
 from albilich.roles.role import Work, role, role_for
 from albilich.scheduler.budget import Budget
 from albilich.scheduler.ranking import ranking
-
-MAIN_RESULTS = 3
 
 
 class Plan(Struct, frozen=True):
@@ -75,10 +74,20 @@ def _second_look(state: State) -> list[Obligation]:
     return [work for work in reviews if is_wanted(state, work)]
 
 
+def _halted(state: State) -> Plan:
+    """Only a search for prior work goes on, if it was asked for after the halt."""
+    halt = [x for x in state.on(o.ROOT, o.Steering) if x.action in ("pause", "stop")][-1]
+    owed = state.derived(_owed)[0] if asked_at(state) > state.born[halt.id] else []
+    asked = [x for x in owed if x.duty == PRIOR and Budget(state).affords(x)]
+    leased = {task.target for task in state.open_tasks.values() if task.duty == PRIOR}
+    if asked or leased & {x.target for x in owed}:
+        return Plan(tuple(x for x in asked if x.target not in leased))
+    return Plan(stop_reason="stopped" if halt.action == "stop" else None)
+
+
 def plan(state: State) -> Plan:
     if o.ROOT in state.paused:
-        halts = [x.action for x in state.on(o.ROOT, o.Steering) if x.action in ("pause", "stop")]
-        return Plan(stop_reason="stopped" if halts[-1] == "stop" else None)
+        return _halted(state)
     budget, (owed, last) = Budget(state), state.derived(_owed)
     owed = _with_breadth(state, owed)
     why = {(x.duty, x.role): x for x in owed}

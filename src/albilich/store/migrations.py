@@ -32,6 +32,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (  # and objects of new kinds
         "CREATE TABLE signs (holder TEXT PRIMARY KEY, body BLOB NOT NULL)",
+        "CREATE TABLE library_withdrawals (number INTEGER PRIMARY KEY, why TEXT NOT NULL)",
+        "DROP TABLE library_passages",  # The first search fills the next table.
+        """CREATE VIRTUAL TABLE library_pieces
+            USING fts5 (names, spoken, piece UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')""",
         "CREATE TABLE files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
         """CREATE TABLE progress (
             job TEXT PRIMARY KEY, stop INTEGER NOT NULL, holder TEXT, started REAL, heard REAL, done INTEGER,

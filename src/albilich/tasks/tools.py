@@ -81,17 +81,19 @@ class CasCancel(Record, frozen=True):
 
 
 class SearchLibrary(Record, frozen=True):
-    """Search the documents held here: the user's references, and fetched papers. Gives pages to read."""
+    """Search the documents held here, the user's and fetched ones, for theorems and passages: by a name, or
+    by a statement in plain words. A hit gives its place, for citing, and the `part` to read."""
 
     query: Query
     document: Annotated[str | None, Meta(description="Search only this one.")] = None
 
 
 class ReadDocument(Record, frozen=True):
-    """Read one page of a document held here."""
+    """Read one part of a document held here. The parts of a PDF are its pages."""
 
     document: str
-    page: Page = 1
+    part: Page | None = None
+    page: Annotated[Page, Meta(description="The same as `part`.")] = 1
 
 
 class SearchTheorems(Record, frozen=True):
@@ -114,9 +116,9 @@ class FetchSource(Record, frozen=True):
 
 
 class ConfirmCitation(Record, frozen=True):
-    """Ask Crossref whether a work exists, and for its bibliography entry."""
+    """Ask Crossref and arXiv whether a work exists or was retracted, and for its bibliography entry."""
 
-    citation: Annotated[Query, Meta(description="A DOI, or the authors, title and year.")]
+    citation: Annotated[Query, Meta(description="A DOI, an arXiv id, or the authors, title and year.")]
 
 
 class SearchOeis(Record, frozen=True):
