@@ -111,7 +111,8 @@ def test_an_edited_draft_keeps_its_reviews_and_what_models_have_corrected(tmp_pa
     p.accept("inference-1")
     p.add(claims=[claim("mended", supersedes="gap")])
     before = p.state.revision
-    assert p.run.add(p.draft, kind="draft")["added"] == []
+    again = p.run.add(p.draft, kind="draft")
+    assert (again["added"], again["warnings"]) == ([], [])
     assert p.state.revision == before
     p.edit("Combine", "Put together").edit("Pair $k$", "Match $k$")
     assert list(p.run.status()["claims"]) == ["closed", "gap", "main", "mended"]
@@ -119,6 +120,7 @@ def test_an_edited_draft_keeps_its_reviews_and_what_models_have_corrected(tmp_pa
     p.edit("$n$ divides", "$n$ is a factor of")
     assert p.state.successor["main"] == "main.v2"
     assert len(p.run.status()["contributions"]) == 1
+    assert "`amend` corrects it" in p.run.add(p.draft, kind="draft")["warnings"][0]
     p.replayed()
 
 
@@ -162,6 +164,26 @@ def test_the_main_theorem_is_the_problem(tmp_path, body, chosen):
     assert p.state.objects[o.ROOT].text.endswith(f"Prove or disprove:\n\n{chosen}")
     (only,) = p.state.all(o.Route)
     assert p.state.objects[only.conclusion].statement == chosen
+
+
+def test_the_problem_has_no_layout_and_raises_no_alarm(tmp_path):
+    p = Project(
+        tmp_path, DRAFT.replace(r"\begin{document}", r"\title{Sums of Integers}\begin{document}\maketitle")
+    ).read()
+    assert not any("maketitle" in getattr(x, "text", "") for x in p.state.objects.values())
+    found = p.run.problem()
+    assert (found["missing_papers"], found["broken_references"], found["undefined_macros"]) == ([], [], [])
+
+
+def test_after_an_amendment_the_corrected_draft_is_solved_and_replays(tmp_path):
+    p = Project(tmp_path).read()
+    p.approve()
+    p.run.amend(p.state.objects[o.ROOT].text.replace("For odd $n$", "For odd $n > 0$"))
+    p.edit("For odd $n$, $n$ divides", "For odd $n > 0$, $n$ divides")
+    p.run.add("**Proof of gap.** An odd $n$ is $2k-1$.")
+    p.approve()
+    assert (p.outcome, p.run.status()["route"]) == ("solved", "to-main.v2")
+    p.replayed()
 
 
 def test_the_problem_has_the_notation_of_a_long_markdown_draft(tmp_path):

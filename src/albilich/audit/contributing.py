@@ -47,6 +47,9 @@ class _Writer(Writer):
     def inherited(self, problems: dict[str, str]) -> dict[str, str]:
         return problems
 
+    def text_of(self, unit: Unit) -> str:
+        return verbatim(unwrapped(super().text_of(unit)))
+
     def _notation(self, text: str) -> Iterator[str]:
         """The definitions on file whose term it has, or a symbol if they are the user's own."""
         symbols, room = {x for x in terms_in(text) if x.endswith(("(", "_"))}, NEARBY

@@ -14,6 +14,7 @@ from albilich.manuscript.records import Item
 
 SETTING = 8_000
 """Characters of the draft that go with the theorem. Every task is shown them."""
+PROVE = "Prove or disprove"
 _QUESTIONS = ("Question", "Problem")
 _RANKS = (("Theorem",), ("Conjecture", *_QUESTIONS), ("Proposition",))
 _FIXES = re.compile(
@@ -27,13 +28,18 @@ _LEAD = (
 
 
 def _asked(item: Item) -> str:
-    verb = "Answer" if item.genre in _QUESTIONS else "Prove or disprove"
+    verb = "Answer" if item.genre in _QUESTIONS else PROVE
     return f"{verb}:\n\n{title_of(item)}{unwrapped(item.statement.text)}"
 
 
 def is_posed(item: Item, problem: str) -> bool:
     """Whether the problem is to prove this very statement."""
     return item.genre not in _QUESTIONS and f"{wording(_asked(item))} ---" in f"{wording(problem)} ---"
+
+
+def has_left(paper: Paper, problem: str) -> bool:
+    """Whether the problem was made from a theorem that the draft no longer has."""
+    return f"\n\n{PROVE}:\n\n" in problem and not any(is_posed(x, problem) for x in paper.manuscript.items)
 
 
 def _main(paper: Paper, label: str | None) -> Unit:
@@ -87,14 +93,14 @@ def _setting(paper: Paper, unit: Unit) -> list[int]:
 def problem_of(paper: Paper, label: str | None = None) -> str:
     layout, unit = paper.layout, _main(paper, label)
     assert unit.item
-    parts = [f"# {unit.name} of {layout.manuscript.title}", layout.manuscript.macros, _asked(unit.item)]
+    parts = [f"# {layout.manuscript.title}", layout.manuscript.macros, _asked(unit.item)]
     if setting := _setting(paper, unit):
         before = [at for at in setting if at < unit.sentences[0]]
         after = layout.text({*setting}.difference(before))
         parts += [
             "---",
             _LEAD,
-            layout.text(before),
+            unwrapped(layout.text(before)),
             *(["[The statement stands here.]", after] if after else ()),
         ]
     return "\n\n".join(filter(None, parts))

@@ -17,6 +17,7 @@ from albilich.tex.macros import definitions
 NOTE = "\n\n(Note by the harness."
 MEANT = "\n\nThe text is meant to settle this problem:\n\n"
 _PROOF = re.compile(r"(?s)\\begin\{proof\}(?!\s*\[)(.*)\\end\{proof\}")
+_LAYOUT = re.compile(r"\\(?:maketitle|tableofcontents|(?:new|clear)page)(?![a-zA-Z])\s*")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 
 
@@ -26,8 +27,8 @@ def verbatim(text: str) -> str:
 
 
 def unwrapped(text: str) -> str:
-    """Without the label that opens a statement, or the environment around a whole proof."""
-    proof = _PROOF.fullmatch(text := text.strip())
+    """Without mere layout, the label that opens a statement, or the environment around a whole proof."""
+    proof = _PROOF.fullmatch(text := _LAYOUT.sub("", text).strip())
     text = proof[1] if proof and "\\end{proof}" not in proof[1] else text
     return re.sub(r"\A\s*\\label\{[^{}]*\}", "", text).strip()
 

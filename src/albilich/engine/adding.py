@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from albilich.audit.contributing import contribute
 from albilich.audit.corrections import SUFFIX, read_corrections
 from albilich.audit.layout import Layout, Submission
-from albilich.audit.main_theorem import problem_of
+from albilich.audit.main_theorem import has_left, problem_of
 from albilich.audit.paper import Paper
 from albilich.audit.stored import macros_of
 from albilich.audit.writing import authors_words, macros_in
@@ -26,7 +26,7 @@ from albilich.manuscript.assemble import assemble
 from albilich.manuscript.names import name_label
 from albilich.manuscript.read import Finish, from_text, read_manuscript
 from albilich.manuscript.records import ON_FILE, Kind, Manuscript
-from albilich.planning.contributed import DRAFT, KINDS, THE_USER, Offer, current, offers
+from albilich.planning.contributed import DRAFT, KINDS, THE_USER, Offer, current, offers, versions
 from albilich.planning.settings import settings_of
 from albilich.reports.contributed import account
 from albilich.store.log import Store
@@ -144,7 +144,15 @@ def add(
         raise AlbilichError(f"Only a proof, a counterexample or a note is on a claim, and not a {kind}.")
     if isinstance(given, UsersDraft) or kind == DRAFT:
         draft = given if isinstance(given, UsersDraft) else UsersDraft(given, by, name)
-        return _offer(store, draft.paper.layout, draft.offer)
+        done = _offer(store, draft.paper.layout, draft.offer)
+        with store.reading() as state:
+            if len(versions(state, draft.offer)) > 1 and has_left(
+                draft.paper, state.the(o.Root, o.ROOT).text
+            ):
+                done["warnings"].append(
+                    "The run's problem is no theorem of this draft now. `amend` corrects it."
+                )
+        return done
     name = _file_name(given, name or "text")
     with store.reading() as state:
         names = _names(state)
