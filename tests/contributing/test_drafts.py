@@ -38,6 +38,7 @@ def test_a_draft_is_read_reviewed_strictly_and_its_gap_is_researched_until_it_is
     assert {len(p.state.acceptors[f"inference-{n}"]) for n in (1, 2, 3)} == {2}
     report = p.report()
     assert report.count("Written by Ada") == 2
+    assert "language models reviewed the proofs" in report and "harness" not in report and "()" not in report
     assert f"It has no proof there. Proved by {p.state.origin['inference-3'].worker}." in report
     assert p.replayed().status()["outcome"] == "solved"
 

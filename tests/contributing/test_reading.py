@@ -43,7 +43,8 @@ def test_what_is_found_with_no_model(tmp_path):
 
 def test_a_plain_problem_raises_no_alarm_and_costs_no_task(tmp_path):
     b = Bench(
-        tmp_path / "run.albilich", r"For $x \in [0, 1]$, is $\sum_{k \ge 1} \binom{k}{2} x^k < \infty$?"
+        tmp_path / "run.albilich",
+        r"Problem 17.3 asks: for $x \in [0, 1]$, is $\sum_{k \ge 1} \binom{k}{2} x^k < \infty$?",
     )
     assert list(problem.findings(b.run.problem())) == []
     assert b.take().role == "researcher"

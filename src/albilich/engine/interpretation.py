@@ -88,12 +88,14 @@ def interpretation(state: State, library: Library) -> dict[str, Any]:
         (x.id, x.title, x.text[:FRONT]) for x in map(library.get, settings_of(state).library if cites else ())
     ]
     granted = (x for x in state.all(o.Source) if source_status(state, x.id) == "granted")
+    # "Problem 17.3" is where it comes from.
+    broken = (at for label, at in manuscript.dangling if not label.startswith(("problem-", "exercise-")))
     said = interpretation_of(state)
     return {
         "problem": problem,
         "granted": [{"id": x.id, "statement": x.statement} for x in granted],
         "undefined_macros": _undefined_macros(problem),
-        "broken_references": list(dict.fromkeys(o.wording(at.text) for _, at in manuscript.dangling)),
+        "broken_references": list(dict.fromkeys(o.wording(at.text) for at in broken)),
         "missing_papers": _missing_papers(problem, manuscript, held),
         "interpretation": said and msgspec.json.decode(msgspec.json.encode(said)),
         "pending": awaits_interpretation(state),

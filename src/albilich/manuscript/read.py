@@ -36,9 +36,9 @@ def read_manuscript(path: Path, finish: Finish = assemble) -> Manuscript:
     data = documents.file_bytes(path, name)
     if documents.is_pdf(path, data):
         return from_document(documents.pdf_document(name, data))
-    text, declared = documents.read_text(data, name), _INPUTENC.search(data)
-
-    files = {path}
+    # A file that is not UTF-8 is in the encoding that the paper gives TeX.
+    legacy = [encoding.decode() for encoding in _INPUTENC.findall(data)[:1]]
+    text, files = documents.read_text(data, name, *legacy), {path}
 
     def load(relative: str) -> str | None:
         # A root file in src/ that is compiled from the folder above asks for src/intro.tex.
@@ -47,9 +47,9 @@ def read_manuscript(path: Path, finish: Finish = assemble) -> Manuscript:
             parts[count:] for count in range(len(parts)) if count == 0 or parts[:count] == above[-count:]
         )
         for file in (path.parent.joinpath(*each) for each in inside):
-            if (found := documents.text_inside(path.parent, file, relative)) is not None:
+            if (found := documents.text_inside(path.parent, file, relative, *legacy)) is not None:
                 files.add(file)
-                return _recoded(found, file, declared[1].decode()) if declared else found
+                return found
         return None
 
     def compiled(outline: Outline) -> None:
@@ -60,19 +60,9 @@ def read_manuscript(path: Path, finish: Finish = assemble) -> Manuscript:
             fresh = all(each.stat().st_mtime < aux.stat().st_mtime for each in files)
             take_numbers(outline, aux.name, load, fresh)
 
-    text = _recoded(text, path, declared[1].decode()) if declared else text
     if path.suffix.lower() in documents.TEX_SUFFIXES:
         return finish(_tex(name, text, load, compiled), Path(name).stem)
     return from_text(name, text, load, finish)
-
-
-def _recoded(text: str, path: Path, encoding: str) -> str:
-    """A file that is not UTF-8 is in the encoding that the paper gives TeX."""
-    data = path.read_bytes()
-    with suppress(UnicodeDecodeError):
-        data.decode()
-        return text
-    return documents.read_text(data.decode(encoding, errors="replace").encode(), path.name)
 
 
 def from_text(name: str, text: str, load: Load = lambda _: None, finish: Finish = assemble) -> Manuscript:

@@ -1,5 +1,6 @@
 """What the report and the dashboard both say about a run, as blocks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -35,6 +36,7 @@ STOPS = {
     "explored": "The exploration is over.",
     "partial": "The run stopped at a partial result, as its settings allow.",
 }
+_FILING = re.compile(rf"(?<=\n\()Note by the harness\.\n(?:{o.AUTHORS_PROOF} .*, filed as \S+\.\n?)?")
 _AIMS = {"proves": "prove the statement", "disproves": "disprove the statement", "answers": "answer"}
 _SOURCES = {
     "recalled": "from a model's memory, and not checked against a document",
@@ -125,11 +127,15 @@ class Passages:
             return (b.Mark("conditional", f"{mark(words).text}, conditional on"), " ", *self.refs(sources))
         return (mark(words),)
 
+    def _written(self, item: o.Claim | o.Inference) -> str:
+        """The harness's note on a person's text keeps what goes with it, and loses its bookkeeping."""
+        return _FILING.sub("", item.text).removesuffix("\n\n()") if person(self.state, item.id) else item.text
+
     def body(self, item: o.Object) -> b.Blocks:
         """What it says."""
         match item:
             case o.Claim():
-                return self.prose(item.statement)
+                return self.prose(self._written(item))
             case o.Inference():
                 return self.led(
                     item.argument, "Against " if item.refutes else "For ", self.ref(item.claim), ":"
@@ -176,7 +182,7 @@ class Passages:
 
     def proof(self, title: str, inference: o.Inference) -> b.Proof:
         remark = f"Written by {self.author(inference.id)}; {self.reviewed(inference.id)}."
-        return b.Proof(title, (*self.prose(inference.argument), *self.credit(inference)), (remark,))
+        return b.Proof(title, (*self.prose(self._written(inference)), *self.credit(inference)), (remark,))
 
     def credit(self, item: o.Definition | o.Claim | o.Inference) -> b.Blocks:
         return self.led(item.credit, b.em("Credit:"))
