@@ -1,10 +1,13 @@
 """Search, ask and explore with outside workers, in ms: the best of three, for the worst of two shapes.
 
+The command line's is the CPU time of a new process.
+
 python benchmarks/asking.py [CLAIMS ...]
 """
 
 import asyncio
 import json
+import resource
 import subprocess
 import sys
 import tempfile
@@ -57,6 +60,10 @@ def on_the_command_line(path, tool, arguments):
     return json.loads(subprocess.run(command, input=reply, capture_output=True, text=True, check=True).stdout)
 
 
+def childrens_time():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 async def measure(path):
     times = defaultdict(list)
     async with Client(StdioServerParameters(command=PROGRAM, args=["mcp", str(path)])) as client:
@@ -65,7 +72,8 @@ async def measure(path):
             for n, interface in enumerate(["Python", "CLI", "MCP"] * 3):
 
                 async def use(tool, interface=interface, **arguments):
-                    began = time.perf_counter()
+                    clock = childrens_time if interface == "CLI" else time.perf_counter
+                    began = clock()
                     if interface == "MCP":
                         found = json.loads((await client.call_tool(tool, arguments)).content[0].text)
                     elif interface == "CLI":
@@ -73,7 +81,7 @@ async def measure(path):
                     else:
                         found = in_python(run, tool, arguments)
                     which = arguments.get("role") or "findings" * ("Conjecture" in arguments.get("reply", ""))
-                    times[f"{tool} {which}".strip(), interface].append(time.perf_counter() - began)
+                    times[f"{tool} {which}".strip(), interface].append(clock() - began)
                     return found
 
                 await session(use, n)

@@ -1,7 +1,9 @@
 """Questions about a run: they are answered whatever its state, and move nothing in it."""
 
 import asyncio
+import gzip
 import shutil
+from pathlib import Path
 
 import pytest
 from bench import approval
@@ -10,7 +12,9 @@ from simulation import StandIn, priced
 
 from albilich import AlbilichError, Rejected, Run
 from albilich.backends.base import Fatal
+from albilich.engine.loop import Loop
 from albilich.engine.replay import Replay, export
+from albilich.kernel.authority import ROLES
 from albilich.kernel.events import Usage
 from albilich.scheduler.plan import plan
 
@@ -159,6 +163,17 @@ def test_a_question_does_not_wait_for_the_requests_of_research(failed):
     assert failed.run.submit(task.token, approval(task))["applied"]
 
 
+def test_the_loop_works_on_and_ends_while_a_question_is_being_answered(bench):
+    async def slowly(assignment):
+        loop = Loop(bench.run, dict.fromkeys(ROLES, StandIn(3, width=2, depth=1, seconds=0)), tick=0.01)
+        assert await loop.solve() == "solved" and assignment.is_open()
+        await assignment.submit("It is [@t].")
+
+    bench.run.ask("For an outside worker.")
+    assert bench.run.ask("What is proved?", Talker(slowly))["links"][0]["status"] == "informally_verified"
+    assert [turn["state"] for turn in bench.run.conversation()] == ["waiting", "answered"]
+
+
 def test_a_fault_or_an_interrupt_closes_the_task(failed):
     async def refused(assignment):
         raise Fatal("The key is wrong.")
@@ -181,6 +196,14 @@ def test_a_question_whose_process_was_killed_is_not_said_to_be_in_work(failed):
     seen = []
     failed.run.ask("Why?", Talker(killed))
     assert seen == ["working", "failed"]  # no process works on a copy
+
+
+def test_in_an_audit_the_guide_is_told_the_verdicts(tmp_path):
+    stored = Path(__file__).parents[1] / "store/format-2/audit.gz"
+    (tmp_path / "audit.albilich").write_bytes(gzip.decompress(stored.read_bytes()))
+    with Run.open(tmp_path / "audit.albilich") as run:
+        run.ask("What is wrong?")
+        assert run.status()["audit_summary"]["headline"] in run.next_task("ann", "guide").packet
 
 
 def test_a_bad_question_is_not_logged(failed):

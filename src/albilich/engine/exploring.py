@@ -20,6 +20,8 @@ def request(state: State, text: str, claim: str | None, *, hypotheses: bool, onl
         raise AlbilichError(
             "This run only reviews. Explore in a run of your own, into which you can import it."
         )
+    if settings_of(state).replay:
+        raise AlbilichError("This run is a replay. Start a run of your own from its problem.")
     for earlier in explorations(state):
         if (earlier.on, o.wording(earlier.text), earlier.hypotheses) == (
             about.id,

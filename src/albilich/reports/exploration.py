@@ -14,7 +14,6 @@ from albilich.planning.exploration import ATTACK, Standing, conjectures, explora
 from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports.describe import clip
-from albilich.reports.prose import printable
 from albilich.reports.tables import rows_of
 
 if TYPE_CHECKING:
@@ -155,6 +154,8 @@ def _hypotheses(say: "Passages", tests: list[Conjecture]) -> Iterator[b.Block]:
 
 
 def _tables(say: "Passages", tables: list[Table]) -> Iterator[b.Block]:
+    from albilich.reports.prose import printable  # every command loads this module, and few need Markdown
+
     def line(cells: list[str]) -> tuple[b.Line, ...]:
         return tuple(say.prose.line(cell) if "$" in cell else (printable(cell),) for cell in cells)
 

@@ -16,6 +16,7 @@ from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled
 from albilich.planning.obligation import PLAN, Obligation
+from albilich.planning.settings import settings_of
 from albilich.reports import exploration
 from albilich.reports.describe import line
 from albilich.roles._packet import Packet
@@ -85,6 +86,10 @@ def _nearest(state: State, question: str) -> list[o.Object]:
 
 
 def _outcome(state: State, verdict: Verdict) -> str:
+    if settings_of(state).manuscript:
+        from albilich.audit.standing import standing_of
+
+        return "This run audits a paper.\n\n" + fenced("\n".join(standing_of(state).lines(2 * _NEAREST)))
     sources = ", ".join(recalled(state, verdict.spine))
     along = f", along `{verdict.route.id}`" if verdict.route else ""
     asked = line(state, state.objects[verdict.question]) if verdict.question != o.ROOT else "The problem"
