@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 from backends import accounts
-from backends.billing import MODEL, Paid
+from backends.billing import MODEL, Paid, role_of
 from backends.servers import Refusal, Server
 from backends.wire import Answer
 from bench import PROBLEM
@@ -136,6 +136,26 @@ def test_a_task_is_seen_at_work_and_a_kill_is_seen_too(start, server, visit, exp
     server.play(Refusal(429, {"message": "Slow down."}, {"Retry-After": "7200"}))
     steer(page, ".activity", "Start work")
     expect(now(page)).to_contain_text("The account has met its usage limit. Paused until")
+
+
+def test_a_question_is_answered_while_models_work_and_its_proposal_waits(start, server, visit, expect):
+    reply = {
+        "summary": "See [@root], on $n^2$.",
+        "proposals": [{"action": "hint", "on": "root", "text": "Factor."}],
+    }
+    server.script = lambda x: (
+        Answer(calls=[("submit", reply)]) if role_of(x) == "guide" else Answer(end="hang")
+    )
+    page = visit(start("solve", "even.md", *FLAGS)[1] + "#/ask")
+    page.locator("main").get_by_role("button", name="Ask").click()
+    expect(page.locator("dialog")).to_contain_text(re.compile(r"Pays: the key.*100,000 tokens, or \$"))
+    page.locator("dialog textarea").fill("Why?")
+    page.locator("dialog [name=send]").click()
+    expect(page.locator("main article").get_by_role("link", name="the problem")).to_have_count(2)
+    expect(page.locator("footer")).not_to_contain_text("hint")
+    steer(page, "main", "Confirm")
+    expect(page.locator("main")).to_contain_text("You have given this direction.")
+    expect(page.locator("footer")).to_contain_text("hint")
 
 
 def test_a_folder_lists_its_runs_and_starts_new_ones(start, server, visit, expect, tmp_path):

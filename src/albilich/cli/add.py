@@ -1,9 +1,7 @@
 """`albilich add`: the user's own mathematics, into a run."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -11,39 +9,11 @@ from albilich.cli.options import json_option, open_run, run_argument
 from albilich.cli.output import say, say_json
 from albilich.literature.documents import MAX_TEXT_BYTES, read_text
 from albilich.planning.contributed import KINDS
-
-LISTED = 20
+from albilich.reports.contributed import receipt_lines
 
 by_option = click.option(
     "--by", metavar="NAME", envvar="ALBILICH_BY", help="Whom the report credits. [the user]"
 )
-
-
-def left_out(text: dict[str, Any], limit: int) -> list[str]:
-    lines = [f"Left out: {x['file']}:{x['line']}: {x['what']}." for x in text["left_out"]]
-    return lines[:limit] + [f"  and {len(lines) - limit} more, which the report lists"] * (len(lines) > limit)
-
-
-def receipt_lines(done: dict[str, Any]) -> Iterator[str]:
-    if not done["entered"]:
-        yield f"{done['file']} is on file as {done['id']}. It enters once a reader has classed its sentences."
-    elif not done["added"]:
-        yield f"{done['file']} has nothing that is not on file already."
-    else:
-        yield f"{done['file']} is added as {done['id']}, and credited to {done['by']}."
-        for claim in done["claims"][:LISTED]:
-            yield f"  {claim['name']}: the claim {claim['id']}, {claim['status']}"
-            for x in claim["arguments"]:
-                cites = f", from {', '.join(x['cites'])}" if x["cites"] else ""
-                yield f"    {'refutation' if x['refutes'] else 'proof'} {x['id']}{cites}: {x['status']}"
-        yield from [f"  and {len(done['claims']) - LISTED} more"] * (len(done["claims"]) > LISTED)
-        yield from (
-            f"  {key.capitalize()}: {', '.join(done[key])}" for key in ("definitions", "notes") if done[key]
-        )
-        if not (done["claims"] or done["definitions"]):
-            yield "It is a note, which researchers see and nobody checks. --as gives another kind."
-    yield from left_out(done, LISTED)
-    yield from (f"Warning: {warning}" for warning in done["warnings"])
 
 
 @click.command()

@@ -55,11 +55,11 @@ def _confirm(run: Run, id: str, as_json: bool) -> None:
         say(f"{done['id']}: {done['effect']}")
 
 
-def _announce(model: Backend, tokens: int, cost: float | None) -> None:
+def terms(model: Backend, tokens: int, cost: float | None) -> list[tuple[str, str]]:
     dollars = min(filter(None, (model.dollars(tokens), cost)), default=None)
     price = f", or ${dollars:,.2f} at list prices" if dollars else ""
-    say(f"Model:   {model.name}. Pays: {model.account}", err=True)
-    say(f"Cost:    up to {tokens:,} tokens{price} for each question, apart from the run's budget", err=True)
+    limit = f"up to {tokens:,} tokens{price} for each question, apart from the run's budget"
+    return [("Model", f"{model.name}. Pays: {model.account}"), ("Cost", limit)]
 
 
 def _converse(run: Run, model: Backend, new: bool, cap: dict[str, Any]) -> None:
@@ -121,7 +121,8 @@ def ask(
 
             config.values.pop("max_cost", None)  # the run's, which does not bind a question
             model = choose_backends(config, roles=["guide"])["guide"]
-            _announce(model, int(cap["max_tokens"]), cap["max_cost"])
+            for word, text in terms(model, int(cap["max_tokens"]), cap["max_cost"]):
+                say(f"{word + ':':9}{text}", err=True)
             if chat:
                 return _converse(run, model, new, cap)
         turn = run.ask(" ".join(words), model, new=new, tell=lambda news: say(news, err=True), **cap)

@@ -1,7 +1,7 @@
 """`albilich problem`, and the same before research begins: how the problem was read."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from albilich.kernel.events import IMPORT
 from albilich.planning.interpretation import awaits_interpretation
 from albilich.planning.settings import settings_of
 from albilich.reports.describe import clip
+from albilich.reports.interpretation import findings
 
 SHOWN = 600
 """Characters of the problem at the start of a run."""
@@ -36,24 +37,6 @@ def defaults(run: Run, chosen: dict[str, Any]) -> dict[str, Any]:
     return (
         {"read_first": True} if _has_terminal() and "read_first" not in chosen and not _has_begun(run) else {}
     )
-
-
-def findings(found: dict[str, Any]) -> Iterator[str]:
-    yield from (f"Granted: {x['id']}: {clip(x['statement'], 100)}" for x in found["granted"])
-    lists = {
-        "undefined_macros": "Macros that it does not define: {}",
-        "broken_references": "It refers to what it does not state: {}",
-        "missing_papers": "Cited, and not in the library (--ref adds a paper): {}",
-    }
-    yield from (text.format(clip("; ".join(found[key]), 1_000)) for key, text in lists.items() if found[key])
-    if said := found["interpretation"]:
-        yield f"A model reads it as: {said['asked']}"
-        for term, meaning in said["terms"].items():
-            yield f"Undefined: {term}. " + (
-                f"Taken as: {meaning}" if meaning else "It could only be guessed."
-            )
-        yield from (f"Missing: {text}" for text in said["missing"])
-        yield from (f"Doubt: {text}" for text in said["doubts"])
 
 
 def show(run: Run) -> None:

@@ -154,6 +154,8 @@ def steer(path: Path, action: str, target: str | None, text: str, as_json: bool)
         say_json(done)
     else:
         say(f"{done['id']}: {done['effect']}" if done["id"] else done["effect"])
+        if (now := run.activity()).phase in ("idle", "failed"):
+            say(f"{now.text} To start it: albilich solve {path}")
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The command that serves the dashboard."""
 
 import threading
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def ui(path: Path, port: int, new_link: bool, **flags: Any) -> None:
 
     config = Config(flags, path / "albilich.toml" if path.is_dir() else path)
     parse_settings(config.stored)
-    with until_interrupted(), Launcher(config) as launcher:
+    with until_interrupted(), closing(Launcher(config)) as launcher:
         subject = path if path.is_dir() else launcher.open(path)
         with Dashboard(subject, port, launcher, new_link=new_link) as dashboard:
             say(dashboard.url)

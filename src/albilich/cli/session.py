@@ -137,23 +137,6 @@ def write_report(run: Run) -> Path:
     return path
 
 
-def _work_in_sight(run: Run, backends: dict[str, Backend], config: Config) -> str:
-    """However the work ends, an open page gets the final state. Only an interrupt ends the page too."""
-    from albilich.cli.launch import hand_over
-    from albilich.web.server import Dashboard
-
-    with Dashboard(run) as dashboard:
-        say(f"Watch:   {dashboard.url}", err=True)
-        reason = ""
-        try:
-            reason = asyncio.run(_work(run, backends))
-        finally:
-            dashboard.audience.see_off()
-            if reason != "interrupted":
-                hand_over(dashboard, run.path, config)
-    return reason
-
-
 def work(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, resume: bool = False) -> str:
     """Say who pays, and play these roles until they have no work. Returns the reason for stopping."""
     with run.reading() as state:
@@ -168,7 +151,11 @@ def work(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, re
     try:
         if resume and (reason := before_research(run, lambda: asyncio.run(_work(run, readers)))):
             return reason
-        return _work_in_sight(run, backends, config) if ui else asyncio.run(_work(run, backends))
+        if not ui:
+            return asyncio.run(_work(run, backends))
+        from albilich.cli.launch import in_sight
+
+        return in_sight(run, config, lambda: asyncio.run(_work(run, backends)))
     except AlbilichError:
         with suppress(AlbilichError, OSError):  # a full disk must not hide its own message
             write_report(run)

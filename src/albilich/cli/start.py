@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from albilich.cli.add import receipt_lines
 from albilich.cli.options import Config
 from albilich.cli.output import say
 from albilich.engine.problem import MAX_FILE, problem_from, read_problem
@@ -16,6 +15,7 @@ from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.objects import wording
 from albilich.planning.settings import parse_settings, settings_of
+from albilich.reports.contributed import receipt_lines
 from albilich.store.log import is_database
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from albilich.audit.standing import CLEAN, standing_of
-from albilich.cli.add import left_out
 from albilich.cli.output import spending
 from albilich.engine.run import Run
 from albilich.engine.setbacks import held_up
@@ -20,7 +19,7 @@ from albilich.planning.settings import settings_of
 from albilich.reports import exploration
 from albilich.reports.answers import beyond_stance
 from albilich.reports.best import best_lines
-from albilich.reports.contributed import brief
+from albilich.reports.contributed import brief, left_out
 from albilich.reports.describe import STANCES, clip, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
 from albilich.scheduler.budget import tightest
@@ -119,6 +118,9 @@ def status_lines(run: Run) -> list[str]:
         lines.append(f"Now: {(now := run.activity()).text}")
         running = (state.tasks[id] for id in now.running)
         lines += [f"Running: {t.id}, {t.role} on {t.target}, by {t.worker}" for t in running]
+        lines += [
+            f"Computing: {x['id']}, {x['progress']}: {clip(x['question'], 80)}" for x in run.jobs(live=True)
+        ]
         for setback in held_up(run.desk.store, state):
             at = time.strftime("%a %H:%M:%S", time.localtime(setback["at"]))
             lines.append(f"Held up: {setback['task']}, {at}: {setback['text']}")

@@ -12,6 +12,7 @@ from albilich.engine import leases
 from albilich.engine.holder import holder, is_gone
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
+from albilich.kernel.events import ASK
 from albilich.kernel.state import State
 from albilich.planning.jobs import running_long
 from albilich.reports.passages import STOPS, count
@@ -121,7 +122,7 @@ def _at_rest(state: State, reason: str | None, ended: list[Sign]) -> tuple[Phase
         return "paused", "The user paused the run."
     if failure := next((sign.failure for sign in ended if sign.failure), ""):
         return "failed", f"The work ended on an error: {failure}"
-    if ended or any(task.model for task in state.open_tasks.values()):
+    if ended or any(task.model and task.duty != ASK for task in state.open_tasks.values()):
         return "failed", "The process that was working on it is gone."
     return "idle", "There is work to do, but no model has been started on it."
 
@@ -132,17 +133,19 @@ def activity(store: Store, state: State) -> Activity:
     loops = [sign for name, sign in signs.items() if _is_there(store, name, sign)]
     lost = {task.id for task in leases.abandoned(store, state)}
     running = [id for id in state.open_tasks if id not in lost]
-    if running or (loops and not reason and o.ROOT not in state.paused):
-        phase, text = _at_work(store, state, running, loops)
+    working = [id for id in running if state.tasks[id].duty != ASK]
+    if working or (loops and not reason and o.ROOT not in state.paused):
+        phase, text = _at_work(store, state, working, loops)
     else:
         phase, text = _at_rest(state, reason, [sign for sign in signs.values() if sign not in loops])
     computing = [job.id for job in running_long(state) if not is_gone(store.path, job.holder)]
-    if computing and not running:
+    if computing and not working:
         waiting = phase in ("working", "idle") and not plan(state).offers
         phase, text = ("waiting", "") if waiting else (phase, text)
         text = f"No task is running, but {', '.join(computing)} is computing. {text}".strip()
     elif phase != "working":
         text = f"Nothing is working. {text}"
-    since = max(0.0, time.time() - state.clock) if running and phase == "working" else 0
+    text += " A question is being answered." * (working != running)
+    since = max(0.0, time.time() - state.clock) if working and phase == "working" else 0
     saying = {id: words for sign in loops for id, words in sign.saying.items() if id in running}
     return Activity(phase, text, tuple(running), bool(loops), state.seconds + since, saying)

@@ -11,6 +11,8 @@ from albilich.reports import outline as b
 from albilich.reports.describe import inference_status
 from albilich.reports.passages import Passages, count
 
+LISTED = 20
+
 
 def _places(offer: Offer) -> list[o.Place]:
     return [x for x in offer.entered if isinstance(x, o.Place)]
@@ -28,11 +30,11 @@ def results(state: State, offer: Offer) -> dict[str, tuple[o.Place, list[o.Infer
 
 
 def brief(offer: Offer) -> dict[str, Any]:
-    left_out = [
+    omitted = [
         {"what": x.name, "file": x.file, "line": x.line} for x in _places(offer) if x.kind == "omitted"
     ]
     about = {"id": offer.id, "by": offer.by, "file": offer.name, "draft": offer.is_draft}
-    return about | {"entered": bool(offer.entered), "left_out": left_out}
+    return about | {"entered": bool(offer.entered), "left_out": omitted}
 
 
 def account(state: State, offer: Offer) -> dict[str, Any]:
@@ -78,3 +80,30 @@ def contributions(say: Passages) -> Iterator[b.Block]:
             for x in told["left_out"]
         ]
         yield from b.bullets(items)
+
+
+def left_out(text: dict[str, Any], limit: int) -> list[str]:
+    lines = [f"Left out: {x['file']}:{x['line']}: {x['what']}." for x in text["left_out"]]
+    return lines[:limit] + [f"  and {len(lines) - limit} more, which the report lists"] * (len(lines) > limit)
+
+
+def receipt_lines(done: dict[str, Any]) -> Iterator[str]:
+    if not done["entered"]:
+        yield f"{done['file']} is on file as {done['id']}. It enters once a reader has classed its sentences."
+    elif not done["added"]:
+        yield f"{done['file']} has nothing that is not on file already."
+    else:
+        yield f"{done['file']} is added as {done['id']}, and credited to {done['by']}."
+        for claim in done["claims"][:LISTED]:
+            yield f"  {claim['name']}: the claim {claim['id']}, {claim['status']}"
+            for x in claim["arguments"]:
+                cites = f", from {', '.join(x['cites'])}" if x["cites"] else ""
+                yield f"    {'refutation' if x['refutes'] else 'proof'} {x['id']}{cites}: {x['status']}"
+        yield from [f"  and {len(done['claims']) - LISTED} more"] * (len(done["claims"]) > LISTED)
+        yield from (
+            f"  {key.capitalize()}: {', '.join(done[key])}" for key in ("definitions", "notes") if done[key]
+        )
+        if not (done["claims"] or done["definitions"]):
+            yield "It is a note, which researchers see and nobody checks. --as gives another kind."
+    yield from left_out(done, LISTED)
+    yield from (f"Warning: {warning}" for warning in done["warnings"])

@@ -17,8 +17,9 @@ from starlette.types import ASGIApp
 
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError, in_plain_words
+from albilich.literature.documents import read_text
 from albilich.reports.html import stylesheet
-from albilich.web import actions
+from albilich.web import actions, dialogs
 from albilich.web.audience import Audience
 from albilich.web.folder import MAX_UPLOAD, Folder, Offer
 from albilich.web.guard import guarded
@@ -98,8 +99,9 @@ def _of_a_run(viewer: Callable[[Request], Viewer], audience: Audience) -> list[B
     return [
         _get("/pulse", pulse),
         _get("/view", lambda request: viewer(request).show(_query(request, View))),
-        _get("/dialog", lambda request: actions.dialog(viewer(request), _query(request, actions.Order))),
-        _post("/preview", lambda request, body: actions.preview(viewer(request), _order(body))),
+        _get("/dialog", lambda request: dialogs.dialog(viewer(request), _query(request, actions.Order))),
+        _post("/preview", lambda request, body: dialogs.preview(viewer(request), _order(body))),
+        _post("/decode", lambda _, body: read_text(body, "The file")),
         _post("/steer", lambda request, body: actions.carry_out(viewer(request), _order(body))),
         Route("/report.{format}", report),
         Route("/file", file),

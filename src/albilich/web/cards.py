@@ -15,8 +15,11 @@ from albilich.planning.frontier import frontier_of
 from albilich.reports import describe
 from albilich.reports import outline as b
 from albilich.reports.facts import open_debts
+from albilich.reports.interpretation import findings
 from albilich.reports.markup import Child, el
 from albilich.reports.notebook import TITLES, sections
+from albilich.reports.prose import printable
+from albilich.store.search import text_of
 from albilich.web import jobs
 from albilich.web.scene import Scene, folded, words
 
@@ -24,7 +27,7 @@ from albilich.web.scene import Scene, folded, words
 def card(scene: Scene, item: o.Object | str, why: str = "") -> Markup:
     """Of an object, or of its id, with what it lacks."""
     say, item = scene.say, scene.state.objects[item] if isinstance(item, str) else item
-    marks: Child = say.standing(item)
+    marks: Child = scene.standing(item)
     if isinstance(item, o.Attached):
         mark, said = _remark(scene, item)
         marks = b.Mark("plain", "undone") if item.id in scene.state.undone else mark, " on ", say.ref(item.on)
@@ -82,6 +85,8 @@ def _remark(scene: Scene, item: o.Attached) -> tuple[b.Mark, Child]:
             body = say.led(item.asked, b.strong("Asked:")) + say.led(item.reasoning, b.strong("Verdict:"))
             body += say.led(item.implication, b.strong(f"Implication, {'' if reviewed else 'un'}reviewed:"))
             body += say.led(lapse, b.strong("Lapsed:"))
+        case o.Note() if text_of(item) is None:  # a record that the harness keeps for itself
+            kind, body = item.kind, ()
         case o.Note():
             kind = f"{words(item.kind)}, unreviewed"
         case o.Advice():
@@ -94,6 +99,14 @@ def _remark(scene: Scene, item: o.Attached) -> tuple[b.Mark, Child]:
         case o.Quotation() | o.Result() | o.Rerun():
             body = say.prose(describe.line(state, item))
     return b.Mark("plain", kind), body
+
+
+def reading(scene: Scene) -> Child:
+    """How the problem was read, and what it leaves undefined."""
+    lines = [*findings(scene.run.problem())] if scene.live and not scene.audit else []
+    # A macro is named, and so must not be expanded.
+    shown = (printable(line) if line.startswith("Macros") else scene.say.prose.line(line) for line in lines)
+    return el("div.warning", (el("p", line) for line in shown)) if lines else None
 
 
 def routes(scene: Scene) -> Child:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from albilich.kernel import objects as o
 from albilich.kernel.events import Usage
+from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import duration
@@ -37,6 +38,7 @@ def budget(scene: Scene) -> Markup:
         ("Cost", spent.cost, settings.max_cost, _dollars),
         ("Working time", scene.seconds, settings.max_minutes and 60 * settings.max_minutes, duration),
         ("Tasks", tasks, settings.max_tasks, _whole),
+        ("Research tasks", len(history_of(state).research), settings.max_research, _whole),
     ]
     rows = [
         (
@@ -103,5 +105,7 @@ def page(scene: Scene) -> Iterator[Child]:
     yield el("h3", "Against the budget"), budget(scene), scene.buttons(o.ROOT, "budget")
     if outside := sum(task.model is None for task in scene.state.tasks.values()):
         yield el("p.quiet", f"Outside workers report no tokens or cost. They took {outside:,} of the tasks.")
+    if (asked := scene.state.asked).tokens:
+        yield el("p.quiet", f"Your questions are apart from it: {asked.tokens:,} tokens, {money(asked)}.")
     yield _over_time(scene)
     yield el("h3", "By role"), _by_role(scene)

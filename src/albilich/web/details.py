@@ -11,8 +11,9 @@ from albilich.reports import outline as b
 from albilich.reports import questions
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import mark
+from albilich.store.search import text_of
 from albilich.web import tasks
-from albilich.web.cards import card, contents
+from albilich.web.cards import card, contents, reading
 from albilich.web.scene import Scene, folded, words
 
 
@@ -22,9 +23,10 @@ def details(scene: Scene, item: o.Object) -> Iterator[Child]:
         yield _question(scene, id)
     else:
         name = scene.audit.names.get(id, id) if scene.audit else id
-        marks = () if isinstance(item, o.Inference) else scene.say.standing(item)
+        marks = () if isinstance(item, o.Inference) else scene.standing(item)
         yield el("h2", el("span.quiet", f"{item.type} "), name), el("p.quiet", marks), _whole(scene, item)
     remarks = [x for x in state.on(id, o.Attached) if isinstance(x, o.Note | o.Advice | o.Steering)]
+    remarks = [x for x in remarks if not isinstance(x, o.Note) or text_of(x)]
     yield scene.listed("Notes, advice and steering", remarks[::-1], card, limit=5)
 
 
@@ -34,6 +36,7 @@ def _question(scene: Scene, id: str) -> Iterator[Child]:
     _, *asked = questions.asked(say)
     yield el("h2", "The paper" if scene.audit else questions.title(say, id)), asked, say.outcome()
     if not scene.audit:
+        yield reading(scene) if id == o.ROOT else None
         yield scene.buttons(id, "hint", "sign", "amend" if id == o.ROOT else "undo")
     yield scene.listed("Routes", [x for x in scene.state.all(o.Route) if x.question == id], card)
 
@@ -106,7 +109,7 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     alive = [x for x in arguments if not withdrawn(state, x.id)]
     grave = (["challenge"] if alive else []) + (["retract"] if any(not x.refutes for x in alive) else [])
     actions = ("hint", "focus", "pause") if say.status.of(claim.id) == "open" else ("hint",)
-    yield scene.buttons(claim.id, *actions, *grave)
+    yield scene.buttons(claim.id, *actions, *grave, *(() if scene.audit else ("add", "explore")))
     yield (card(scene, id) for id in Meanings(state).of(claim.id))
     used = {say.status.proof.get(literal) for literal in (claim.id, o.NOT + claim.id)}
     ordered = sorted(arguments, key=lambda x: (x.id not in used, -state.age[x.id]))
@@ -118,7 +121,9 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     if claim.supersedes:
         yield el("p.quiet", "It supersedes ", say.ref(claim.supersedes), ".")
     history: list[o.Object] = [claim, *arguments]
-    history += [x for item in history for x in state.on(item.id, o.Attached) if not isinstance(x, o.Note)]
+    history += [
+        x for item in history for x in state.on(item.id, o.Attached) if not isinstance(x, o.Note | o.Place)
+    ]
     yield scene.listed("History", sorted(history, key=lambda item: state.age[item.id]), _event)
     worked = [task for task in state.tasks.values() if task.claim == claim.id]
     yield scene.listed("Tasks", worked[::-1], tasks.brief, limit=8)

@@ -12,7 +12,6 @@ from urllib.parse import quote
 import msgspec
 from markupsafe import Markup
 
-from albilich.engine.problem import read_problem
 from albilich.errors import AlbilichError
 from albilich.reports.markup import Child, el, group
 from albilich.reports.prose import printable
@@ -121,9 +120,7 @@ class Folder:
 
     def preview(self, offer: Offer, data: bytes) -> str:
         with self._source(offer, data) as source:
-            return group(
-                previews.paper(source) if offer.kind == "audit" else previews.problem(read_problem(source))
-            )
+            return group(previews.of_file(offer.kind, source))
 
     def create(self, offer: Offer, data: bytes) -> dict[str, str]:
         """Never overwrites. The text is kept beside the run, where the user can edit it."""

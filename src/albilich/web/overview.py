@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from albilich.audit.report import CAUTION, TITLES, Referee
 from albilich.audit.verdicts import main_results
-from albilich.engine.run import Run
 from albilich.folding import plain_words
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import verdicts_of
@@ -12,11 +11,12 @@ from albilich.planning.blockers import aside, blockers
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.reports import drawing, questions
+from albilich.reports.contributed import contributions
 from albilich.reports.facts import open_debts
 from albilich.reports.graph import MAX_WORDY, graph, spine
-from albilich.reports.markup import Child, el
+from albilich.reports.markup import Child, el, group
 from albilich.web import tasks
-from albilich.web.cards import card
+from albilich.web.cards import card, reading
 from albilich.web.scene import Scene, folded
 
 BRIEF = 3
@@ -48,9 +48,9 @@ def picture(scene: Scene) -> Child:
     return canvas, drawing.legend(drawn)
 
 
-def hits(scene: Scene, run: Run) -> Child:
+def hits(scene: Scene) -> Child:
     state, query = scene.state, scene.view.search
-    matches = run.search(query, MAX_HITS) if plain_words(query) else []
+    matches = scene.run.search(query, MAX_HITS) if plain_words(query) else []
     named = [id for id, name in scene.audit.names.items() if name == query.strip()] if scene.audit else []
     ids = [query.strip(), *named, *(match["id"] for match in matches)]
     found = [state.objects[id] for id in dict.fromkeys(ids) if id in state.objects]
@@ -102,7 +102,8 @@ def glance(scene: Scene) -> Iterator[Child]:
     yield folded(
         "problem", questions.title(say, verdict.question), asked, open=short or not state.all(o.Claim)
     )
-    yield scene.buttons(o.ROOT, "amend", "extend", "sign")
+    yield reading(scene) if not state.all(o.Route) else None
+    yield scene.buttons(o.ROOT, "amend", "extend", "explore", "sign")
     if verdict.route:
         steps = [state.the(o.Inference, id).claim for id in reversed(verdict.spine)]
         yield scene.listed("The proof, from the top", steps, card, limit=BRIEF)
@@ -112,5 +113,7 @@ def glance(scene: Scene) -> Iterator[Child]:
     yield scene.listed("What is refuted", refuted, card, limit=BRIEF)
     failures = list(say.dead_ends(() if verdict.route else open_debts(state)))[::-1]
     yield scene.listed("What failed, and why", failures, _boxed, limit=BRIEF)
+    if yours := group(contributions(say)):
+        yield el("section", el("h3", "What you have brought"), yours, data_key="yours")
     if overview := say.overview():
         yield el("section", el("h3", "Overview"), overview, data_key="overview")

@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
 from markupsafe import Markup
 from msgspec import Meta, Struct
 
 from albilich.engine.activity import Activity
+from albilich.engine.run import Run
 from albilich.kernel import objects as o
 from albilich.kernel.outcome import verdicts_of
 from albilich.kernel.state import State
+from albilich.planning.exploration import conjectures, explorations
 from albilich.planning.settings import settings_of
+from albilich.reports import exploration
 from albilich.reports import outline as b
 from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import Passages
@@ -23,7 +27,19 @@ from albilich.web.audits import AuditPassages
 T = TypeVar("T")
 Jobs = dict[str, dict[str, Any]]
 """The computations under way, by id."""
-Page = Literal["paper", "proof", "routes", "objections", "evidence", "notebook", "advice", "tasks", "cost"]
+Page = Literal[
+    "paper",
+    "proof",
+    "explored",
+    "routes",
+    "objections",
+    "evidence",
+    "notebook",
+    "advice",
+    "ask",
+    "tasks",
+    "cost",
+]
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,8 +60,10 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Scene:
-    def __init__(self, timeline: Timeline, state: State, view: View, now: Activity, jobs: Jobs) -> None:
-        self.timeline, self.state, self.view, self.now = timeline, state, view, now
+    def __init__(
+        self, run: Run, timeline: Timeline, state: State, view: View, now: Activity, jobs: Jobs
+    ) -> None:
+        self.run, self.timeline, self.state, self.view, self.now = run, timeline, state, view, now
         self.live = state is timeline.state
         self.running = now.running if self.live else tuple(state.open_tasks)
         self.computing, self.jobs = jobs, jobs if self.live else {}
@@ -54,7 +72,9 @@ class Scene:
         self.audit = AuditPassages(*parts) if settings_of(state).manuscript else None
         self.say = self.audit or Passages(*parts)
         self.page: Page = view.page or "paper"
-        if self.page == "paper" and not self.audit:
+        self.absent: list[Page] = ["routes", "notebook"] if self.audit else ["paper"]
+        self.absent += [] if explorations(state) else ["explored"]
+        if self.page in self.absent:
             self.page = "proof"
 
     def _cite(self, id: str) -> b.Ref | None:
@@ -67,6 +87,15 @@ class Scene:
         if self.state.get(o.Definition, id):
             return b.Ref(id, f"[{id}]")
         return b.Ref(id, id) if id in self.state.objects or id in self.state.tasks else None
+
+    def standing(self, item: o.Object) -> b.Line:
+        """A conjecture is not proved by the one review that verifies a claim."""
+        is_guess = item.id in self._conjectures
+        return exploration.remark(self.say, item.id) if is_guess else self.say.standing(item)
+
+    @cached_property
+    def _conjectures(self) -> set[str]:
+        return set(conjectures(self.state))
 
     def when(self, id: str) -> str:
         return f"revision {self.state.born[id]}, {clock(self.timeline.times[self.state.born[id]])}"
@@ -116,7 +145,9 @@ def table(head: Sequence[str], rows: Sequence[Sequence[Child]]) -> Markup:
 
 
 def verb(action: str) -> str:
-    return {"sign": "Sign off", "extend": "Add a question"}.get(action, action.capitalize())
+    return {"sign": "Sign off", "extend": "Further question", "add": "Add your own"}.get(
+        action, action.capitalize()
+    )
 
 
 def words(name: str) -> str:

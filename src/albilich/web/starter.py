@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from albilich.engine.run import Run
 
-Kind = Literal["problem", "audit"]
+Kind = Literal["problem", "draft", "topic", "audit"]
 
 
 class Starter(Protocol):
@@ -14,6 +14,11 @@ class Starter(Protocol):
 
     def start(self, run: Run) -> None:
         """Returns once the work has begun."""
+
+    def terms_of_asking(self) -> list[tuple[str, str]]: ...
+
+    def ask(self, run: Run, question: str) -> None:
+        """Returns once the question has been put."""
 
     def create(self, kind: Kind, source: Path, path: Path) -> None:
         """Make a run from a file, and start no model."""

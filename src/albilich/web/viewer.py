@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
@@ -13,12 +14,13 @@ from msgspec.structs import replace
 from albilich.engine.activity import Activity
 from albilich.engine.run import Run
 from albilich.planning.settings import settings_of
+from albilich.reports import exploration
 from albilich.reports.facts import open_debts
 from albilich.reports.markup import Child, el, group
 from albilich.scheduler.budget import part_used
 from albilich.scheduler.plan import plan
 from albilich.store.timeline import Timeline
-from albilich.web import cards, cost, directions, margins, overview, tasks
+from albilich.web import cards, conversation, cost, directions, margins, overview, tasks
 from albilich.web.details import details
 from albilich.web.scene import Jobs, Page, Scene, View, clock
 from albilich.web.starter import Starter
@@ -26,11 +28,13 @@ from albilich.web.starter import Starter
 PAGES: dict[Page, Callable[[Scene], Child]] = {
     "paper": margins.page,
     "proof": overview.picture,
+    "explored": lambda scene: exploration.sections(scene.say, scene.state.objects),
     "routes": cards.routes,
     "objections": cards.objections,
     "evidence": cards.evidence,
     "notebook": cards.notebook,
     "advice": directions.page,
+    "ask": conversation.page,
     "tasks": tasks.page,
     "cost": cost.page,
 }
@@ -63,7 +67,7 @@ class Viewer:
             heard,
             now.text,
             now.attended,
-            int(now.seconds),
+            now.running and int(time.time()),
             *now.saying.values(),
         )
         return f"{self._own} {hash(repr((news, [(x['progress'], x['output']) for x in jobs.values()])))}"
@@ -78,7 +82,7 @@ class Viewer:
         with self._lock:
             view, (now, jobs), timeline = view or View(), self._now(), self._timeline
             past = view.at and view.at < timeline.state.revision
-            yield Scene(timeline, self._past(view.at) if past else timeline.state, view, now, jobs)
+            yield Scene(self.run, timeline, self._past(view.at) if past else timeline.state, view, now, jobs)
 
     def _main(self, scene: Scene) -> Child:
         """The two pages that are slow to make do not change with the clock."""
@@ -102,7 +106,7 @@ class Viewer:
                 "now": _now(scene, bool(self.starter)),
                 "tabs": _tabs(scene),
                 "main": self._main(scene),
-                "side": _side(scene, self.run),
+                "side": _side(scene),
                 "effect": directions.latest(scene),
             }
             return {
@@ -122,7 +126,7 @@ def _top(scene: Scene) -> Iterator[Child]:
     yield el("span.quiet.spent", scene.say.spending(scene.seconds), used and f" · {used}")
     halt = ("pause", "stop") if scene.say.stop_reason is None else ("pause",) * ("root" in scene.state.paused)
     research = not settings_of(scene.state).reviews_only or settings_of(scene.state).repair
-    yield scene.buttons("root", *(("hint", "assume") if research else ()), "budget", *halt)
+    yield scene.buttons("root", *(("hint", "add", "assume") if research else ()), "budget", *halt)
 
 
 def _now(scene: Scene, can_start: bool) -> Child:
@@ -142,18 +146,16 @@ def _now(scene: Scene, can_start: bool) -> Child:
 
 def _tabs(scene: Scene) -> Iterator[Child]:
     owed, titles = len(open_debts(scene.state)), {"advice": "Advice and steering"}
-    for page in (
-        page for page in PAGES if page not in (("routes", "notebook") if scene.audit else ("paper",))
-    ):
+    for page in (page for page in PAGES if page not in scene.absent):
         badge = (" ", el("span.mark.bad", str(owed))) if page == "objections" and owed else None
         current = "page" if page == scene.page else None
         yield el("a", titles.get(page, page.capitalize()), badge, href=f"#/{page}", aria_current=current)
 
 
-def _side(scene: Scene, run: Run) -> Child:
+def _side(scene: Scene) -> Child:
     id, state = scene.view.id, scene.state
     if not id:
-        return overview.hits(scene, run) if scene.view.search.strip() else overview.glance(scene)
+        return overview.hits(scene) if scene.view.search.strip() else overview.glance(scene)
     if id in state.tasks:
         body: Child = tasks.details(scene, state.tasks[id])
     elif id in state.objects:

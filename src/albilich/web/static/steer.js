@@ -8,7 +8,7 @@ const [about, label, preview, trouble] = [".about", "label", ".preview", ".troub
 let order;
 
 const draft = ({ action, target }) => `${location.pathname} ${action} ${target}`;
-const body = () => JSON.stringify({ ...order, text: form.text.value });
+const body = () => JSON.stringify({ ...order, ...Object.fromEntries(new FormData(form)) });
 const typeset = debounced(async () => {
   try {
     morph(preview, form.text.value && (await post("preview", body())));
@@ -18,31 +18,43 @@ const typeset = debounced(async () => {
   }
 });
 
-export async function ask({ action, target }) {
-  let shown;
-  try {
-    shown = await json(`dialog?${query({ action, target })}`);
-  } catch (error) {
-    shown = { html: "", asks: "", refusal: error.message };
-  }
-  order = { action, target, terms: shown.terms };
-  morph(about, shown.html);
+// With no verb there is nothing to send: it is a refusal, or a receipt.
+function show({ html = "", asks = "", required = false, text = "", verb = "", refusal = "" }) {
+  about.innerHTML = html;
   morph(preview, "");
-  label.hidden = !shown.asks;
-  label.firstElementChild.textContent = shown.asks;
-  Object.assign(form.text, { required: shown.required, value: sessionStorage[draft(order)] ?? shown.text ?? "" });
-  Object.assign(form.send, { hidden: Boolean(shown.refusal), textContent: shown.verb });
-  trouble.textContent = shown.refusal ?? "";
-  dialog.dataset.about = action;
+  label.hidden = !asks;
+  label.firstElementChild.textContent = asks;
+  Object.assign(form.text, { required, value: asks && (sessionStorage[draft(order)] ?? text) });
+  Object.assign(form.send, { hidden: !verb, textContent: verb });
+  form.cancel.textContent = verb ? "Cancel" : "Close";
+  trouble.textContent = refusal;
+  dialog.dataset.about = verb && order.action;
   dialog.showModal();
-  (shown.asks ? form.text : form.cancel).focus();
+  (asks ? form.text : form.cancel).focus();
   typeset();
 }
 
-form.text.addEventListener("input", () => {
+export async function ask({ action, target }) {
+  const shown = await json(`dialog?${query({ action, target })}`).catch((error) => ({ refusal: error.message }));
+  order = { action, target, terms: shown.terms };
+  show(shown);
+}
+
+function edited() {
   sessionStorage[draft(order)] = form.text.value;
   trouble.textContent = "";
   typeset();
+}
+
+form.text.addEventListener("input", edited);
+form.querySelector("[type=file]").addEventListener("change", async ({ target }) => {
+  try {
+    form.text.value = await post("decode", target.files[0]);
+    edited();
+  } catch (error) {
+    trouble.textContent = error.message;
+  }
+  target.value = "";
 });
 form.cancel.addEventListener("click", () => dialog.close());
 about.addEventListener("click", (event) => event.target.closest("a") && dialog.close());
@@ -51,12 +63,12 @@ form.addEventListener("submit", async (event) => {
   const sent = order;
   form.send.disabled = true;
   try {
-    await post("steer", body());
+    const { receipt } = await post("steer", body());
     sessionStorage.removeItem(draft(sent));
-    if (order === sent) dialog.close();
+    if (order === sent) receipt ? show({ html: receipt }) : dialog.close();
   } catch (error) {
     trouble.textContent = error.message;
-    dialog.showModal();
+    if (order === sent) dialog.showModal();
   } finally {
     form.send.disabled = false;
   }
