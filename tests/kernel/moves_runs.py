@@ -77,7 +77,9 @@ class Player:
                     task = self.run.desk.assign(
                         state, random.choice(offers[:1] * 3 + offers[:4]), worker, model
                     )
-                    assert is_wanted(state, state.tasks[task.id]), f"{task.id} would be cancelled at once"
+                    # The plan does not wait for an answer to a question, and no loop holds one.
+                    wanted = task.role == "guide" or is_wanted(state, state.tasks[task.id])
+                    assert wanted, f"{task.id} would be cancelled at once"
                     return task
         return None
 
