@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import pytest
+from bench import Bench
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -292,3 +293,11 @@ def test_a_challenge_is_no_part_of_the_proof_above_it():
 )
 def test_findings_in_a_loose_form_are_not_lost(text, count):
     assert len(data(f"Hm.\n{text}\n## Relation\nexact", "integration_verifier").get("findings", ())) == count
+
+
+def test_a_parked_claim_is_not_called_open_and_its_heading_is_listed(tmp_path):
+    bench = Bench(tmp_path / "run.albilich")
+    task = bench.take()
+    assert "`## Conjecture`" in task.instructions and "`## Dead end`, `## Observation`" in task.instructions
+    reply = "Ideas.\n\n## Conjecture guess\nAll is well.\n\n## Lemma needed\nSome is well."
+    assert bench.run.submit(task.token, reply)["open"] == ["needed"]

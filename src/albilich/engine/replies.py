@@ -167,7 +167,8 @@ def _premises_read(state: State, lease: Lease, patch: Patch) -> Data:
     new = {item.id: item for item in patch.operations}
     arguments = [item for item in patch.operations if isinstance(item, o.Inference)]
     read = [{"concludes": x.conclusion, "premises": o.citations(x.argument)} for x in arguments]
-    named = [*new, *(id for x in arguments for id in o.citations(x.argument))]
+    named = [id for id, x in new.items() if not getattr(x, "parked", False)]
+    named += [id for x in arguments for id in o.citations(x.argument)]
     named += [x.conclusion for x in patch.operations if isinstance(x, o.Route)]
     named += [lease.claim] if lease.claim and lease.role not in CHECKING else []
     argued = {x.claim for x in arguments} | {getattr(x, "supersedes", "") for x in patch.operations}

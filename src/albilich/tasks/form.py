@@ -26,8 +26,14 @@ def _piece_form(name: str, record: type[Record]) -> str:
             _explained(x, f) for x, f in fields.items() if f.required == required and x not in shown
         ]:
             line += f", {label} {', '.join(listed)}"
+    line += f". Its text is the {_explained(record.body, body)}" if body and record.body != "text" else ""
+    kinds = fields["kind"].allowed if "kind" in fields else ()
+    # Other headings are mere synonyms, and are not worth their tokens.
+    telling = [
+        x for x in record.headings if x.lower() in record.implied or x.lower().replace(" ", "_") in kinds
+    ]
     return line + (
-        f". Its text is the {_explained(record.body, body)}" if body and record.body != "text" else ""
+        f". These headings set a field too: {', '.join(f'`## {x}`' for x in telling)}" if telling else ""
     )
 
 
