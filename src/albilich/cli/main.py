@@ -21,6 +21,7 @@ _COMMANDS = {
     "explore": ("explore",),
     "ask": ("ask",),
     "audit": ("audit",),
+    "paper": ("paper",),
     "formalize": ("formalize",),
     "literature": ("prior", "fetch", "search-model"),
     "eval": ("eval",),

@@ -12,7 +12,7 @@ from albilich.engine.holder import holder, outsider
 from albilich.engine.jobs import Jobs
 from albilich.engine.machine import Machine
 from albilich.engine.retractions import Retractions
-from albilich.engine.sent import keep_objections, to_json
+from albilich.engine.sent import drafts_of, keep_objections, to_json
 from albilich.engine.toolbox import Toolbox
 from albilich.errors import Rejected
 from albilich.kernel import objects as o
@@ -34,7 +34,7 @@ from albilich.tasks.task import Image, Task
 
 class Desk:
     def __init__(self, store: Store, machine: Machine) -> None:
-        self.store = store
+        self.store, self.machine = store, machine
         self.jobs = Jobs(store, machine)
         self.prover = Prover(store, machine.lean)
         self.toolbox = Toolbox(store, self.jobs, self.prover)
@@ -95,6 +95,8 @@ class Desk:
         self.store.record(task.id, "instructions", task.instructions)
         self.store.record(task.id, "schema", msgspec.json.encode([task.reply_schema, task.tools]).decode())
         self.store.record(task.id, "packet", task.packet)
+        if (start := role(lease.role).on_file(state)) and not any(drafts_of(self.store, task.id)):
+            self.store.record(task.id, "filed", to_json([start, {}]))
         return task
 
     def _tools(self, state: State, lease: Lease) -> list[str]:

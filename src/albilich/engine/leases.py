@@ -27,7 +27,11 @@ def offers_to(state: State, worker: str, role: str | None) -> Iterator[Obligatio
     def is_barred(target: str) -> bool:
         return worker in barred_workers(state, judged_for(state, target), spine_for(state, target))
 
+    # Whoever wrote a paper checks none of it.
+    wrote = any(state.origin[note.id].worker == worker for note in state.notes(o.ROOT, "draft"))
     for offer in (*waiting(state), *plan(state).offers):
+        if wrote and offer.duty != "compose":
+            continue
         if role in (None, offer.role) and not (offer.role in CHECKING and is_barred(offer.target)):
             yield offer
 

@@ -351,6 +351,24 @@ class Run:
                 raise AlbilichError(f"{self.path} is not an audit. Name another file with --run.")
             submit_paper(self._store, state, submission)
 
+    def paper(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        refs: Iterable[str | os.PathLike[str]] = (),
+        authors: Iterable[str] = (),
+        who: dict[str, str] | None = None,
+        results: Iterable[str] = (),
+        mends: int | None = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
+        """Start or bring up to date the paper in this folder. It calls no model, and says what is left."""
+        from albilich.engine.paper import write_paper
+        from albilich.paper.dossier import Wishes
+
+        wishes = Wishes(tuple(authors), who or {}, tuple(results))
+        return write_paper(self, Path(folder), wishes, refs, mends, settings)
+
     def formalize(self, claim: str = o.ROOT) -> None:
         """Put this claim's spine, or the solution's, down for Lean."""
         if reason := self.desk.prover.lean.why_off():

@@ -22,6 +22,8 @@ AUTHORITY: dict[str, tuple[type[o.Object], ...]] = {
     "integration_verifier": (o.Integration, o.Debt, o.Note),
     "writer": (o.Exposition, o.Note),
     "reader": (o.Note,),
+    "expositor": (o.Note,),
+    "editor": (o.Note,),
     "interpreter": (o.Note,),
     "explorer": (o.Definition, o.Claim, o.Inference, o.Source, o.Note),
     "guide": (o.Explanation,),

@@ -28,7 +28,7 @@ NoteKind = Literal[
     "summary", "dead_end", "observation", "remark", "request", "ill_posed", "origin", "section", "reading",
     "remembered", "uncredited", "unlisted", "doubt", "terms",
     "obstacle", "technique", "evidence", "best", "offered", "aside", "interpretation",
-    "table", "hypothesis", "further",
+    "table", "hypothesis", "further", "draft", "comparison",
 ]  # fmt: skip
 Proposable = Literal["hint", "focus", "pause", "resume", "challenge", "retract"]
 WorkMode = Literal["think", "compute", "search"]

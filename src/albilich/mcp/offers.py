@@ -155,6 +155,18 @@ class TaskSubmit(Record, frozen=True):
     dry_run: bool = False
 
 
+class Paper(Record, frozen=True):
+    """Start the run's paper in a folder, or write its files again. It calls no model: `tasks_in` is the run
+    whose tasks write and check it. `refs` are .bib files or papers; `results` the main claims."""
+
+    folder: str
+    refs: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    who: Annotated[dict[str, str], Meta(description="What each outside worker is.")] = {}  # noqa: RUF012
+    results: tuple[str, ...] = ()
+    mends: int | None = None
+
+
 class TaskRelease(Record, frozen=True):
     """Give a task back."""
 
@@ -205,6 +217,7 @@ def with_run(run: Run, guide: Backend | None = None) -> list[Offer]:
         offer("explore", Explore, lambda r: {"id": run.explore(**msgspec.structs.asdict(r))}),
         offer("add", Add, lambda r: run.add(r.text, by=r.by, kind=r.kind, on=r.on, name=r.name), "text"),
         offer("problem", Problem, lambda r: run.problem(ask=r.ask)),
+        offer("paper", Paper, lambda r: run.paper(**msgspec.structs.asdict(r))),
         offer("task_next", TaskNext, next_task),
         offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
         offer(

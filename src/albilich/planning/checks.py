@@ -40,9 +40,10 @@ def _judge(state: State, duty: str, id: str) -> Obligation:
 
 def second_reviews(state: State, spine: Collection[str]) -> list[Obligation]:
     if settings_of(state).reviews_only:  # no solution is built from these
-        return [
-            _judge(state, "second_review", id) for id in spine if len(state.acceptors[id]) < state.reviews
-        ]
+        # A paper's proofs have been reviewed before, but it takes two to find a source standard.
+        citing = {id for id in spine if settings_of(state).paper and recalled(state, [id])}
+        short = (id for id in spine if len(state.acceptors[id]) < max(state.reviews, 2 * (id in citing)))
+        return [_judge(state, "second_review", id) for id in short]
     return [_judge(state, "second_review", id) for id in shortfalls(state, spine)]
 
 

@@ -24,6 +24,22 @@ def _for(text: str) -> Meta:
     return Meta(description=text)
 
 
+class Commission(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a paper's run is to write and check. Each text here is a digest."""
+
+    origin: str
+    """Of the first event of the run that has the results."""
+    dossier: str = ""
+    basis: str = ""
+    """Of the part of the dossier that a model writes from."""
+    text: str = ""
+    audited: str = ""
+    """The last text that went to the audit."""
+    mends: Annotated[int, Meta(ge=0)] = 3
+    edited: bool = False
+    """Whether the author has taken the text over."""
+
+
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_tokens: Annotated[Count | None, _for("Budget in all tokens, as in 500k, 5M or none.")] = 2_000_000
     max_uncached_tokens: Annotated[Count | None, _for("Budget in fresh input and output tokens.")] = None
@@ -82,6 +98,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sections: tuple[str, ...] = ()
     """The notes that stand for the parts of that paper that must be read."""
     repair: bool = False
+    paper: Commission | None = None
     formalize: tuple[str, ...] = ()
     """The claims whose spines go into Lean. The root stands for the solution's."""
     prior_work: tuple[str, ...] = ()

@@ -71,6 +71,8 @@ class Role(Struct, Generic[Reply], frozen=True, kw_only=True):
     """What follows the problem. A checker has none, since its packet is the kernel's."""
     pages: Callable[[State, Lease, Texts], Iterable[o.Page]] = lambda *_: ()
     """Those of a PDF that it sees as images. A checker's too are the kernel's."""
+    on_file: Callable[[State], dict[str, Any]] = lambda _: {}
+    """A reply that the task starts with, and has only to mend."""
     reply: type[Reply]
     """No field names a role, a status, a revision or a premise."""
     patch: Callable[[Filing, Reply], Iterable[o.Operation]]

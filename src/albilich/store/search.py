@@ -46,7 +46,9 @@ def _indexed(text: str) -> str:
 def text_of(item: o.Object) -> str | None:
     """The words by which an object is found."""
     match item:
-        case o.Note(kind="section" | "reading" | "origin" | "offered" | "interpretation"):
+        case o.Note(
+            kind="section" | "draft" | "comparison" | "reading" | "origin" | "offered" | "interpretation"
+        ):
             return None
         case o.Definition():
             return f"{item.text} {item.term} {item.credit}"

@@ -96,7 +96,9 @@ def schema_of(kind: type) -> dict[str, Any]:
         if "enum" in node:
             node = {"type": "string", **node}
         dropped = ("title", "maxItems", "maxLength", "minLength")
-        return {k: inline(v) for k, v in node.items() if k not in dropped and v not in (None, [], (), "")}
+        # A field may have one of those names too.
+        kept = {k: v for k, v in node.items() if k not in dropped or isinstance(v, dict)}
+        return {k: inline(v) for k, v in kept.items() if v not in (None, [], (), "")}
 
     result: dict[str, Any] = inline(full)
     return result
