@@ -48,7 +48,7 @@ def test_an_answer_is_seen_while_it_comes_and_no_key_with_it(model, server, benc
 def test_a_usage_limit_shows_only_while_a_loop_waits_for_its_end(server, bench):
     server.play(Refusal(429, {"message": "Slow down."}, {"Retry-After": "7200"}))
     now = until(bench.run, lambda now: now.phase == "waiting")
-    assert now.text.startswith("Nothing is working. The account has met its usage limit. Paused until")
+    assert now.text.startswith("Nothing is at work. The account has met its usage limit. Paused until")
     assert bench.run.activity().phase == "idle"
 
 
@@ -75,7 +75,7 @@ def test_a_suspended_or_killed_process_is_not_working(server, home, monkeypatch)
             os.kill(process.pid, signal.SIGKILL)
             process.communicate()
             assert run.status()["running"] == []
-            assert "Now: Nothing is working. The process that was working on it is gone." in status_lines(run)
+            assert "Now: Nothing is at work. The process that was working on it is gone." in status_lines(run)
     finally:
         process.kill()
 

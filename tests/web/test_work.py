@@ -72,7 +72,7 @@ def test_solve_exits_and_its_page_stays_to_be_steered_and_started(start, server,
     go.set()
     output = solve.communicate(timeout=120)[0]
     assert solve.returncode == 0 and "The page stays" in output
-    expect(now(page)).to_have_text("Nothing is working. The run has finished.")
+    expect(now(page)).to_have_text("Nothing is at work. The run has finished.")
     tokens = sum(server.reported())
     expect(page.locator(".spent")).to_contain_text(f"5 tasks, {tokens:,} tokens, ${paid.bill:.2f}")
 
@@ -119,8 +119,8 @@ def test_a_task_is_seen_at_work_and_a_kill_is_seen_too(start, server, visit, exp
     server.play(look, Answer("Consider the parity of", "Let me think.", end="hang"))
     solve, url = start("solve", "even.md", *FLAGS)
     page = visit(url)
-    expect(page.locator("aside .saying")).to_contain_text("Let me think. Consider the parity of")
-    expect(page.locator("aside .step")).to_contain_text(["First I look.", "search_state"])
+    expect(page.locator("aside .saying p")).to_have_text(["Let me think.", "Consider the parity of"])
+    expect(page.locator("aside .step")).to_contain_text(["First I look.", "search_state query: parity"])
     for clock in (page.locator("aside .mark.live"), page.locator(".spent")):
         expect(clock).not_to_have_text(clock.inner_text())
 
@@ -129,7 +129,7 @@ def test_a_task_is_seen_at_work_and_a_kill_is_seen_too(start, server, visit, exp
     expect(page.get_by_text("Working now")).to_be_hidden()
     expect(page.get_by_role("button", name="Hint")).to_be_disabled()
     assert start("ui", "even.albilich", *FLAGS)[1] == url
-    expect(now(page)).to_contain_text("Nothing is working. The process that was working on it is gone.")
+    expect(now(page)).to_contain_text("Nothing is at work. The process that was working on it is gone.")
     expect(page.get_by_text("Working now")).to_have_count(0)
     expect(page.get_by_role("button", name="Hint")).to_be_enabled()
 

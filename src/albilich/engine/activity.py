@@ -144,7 +144,7 @@ def activity(store: Store, state: State) -> Activity:
         phase, text = ("waiting", "") if waiting else (phase, text)
         text = f"No task is running, but {', '.join(computing)} is computing. {text}".strip()
     elif phase != "working":
-        text = f"Nothing is working. {text}"
+        text = f"Nothing is at work. {text}"
     text += " A question is being answered." * (working != running)
     since = max(0.0, time.time() - state.clock) if working and phase == "working" else 0
     saying = {id: words for sign in loops for id, words in sign.saying.items() if id in running}

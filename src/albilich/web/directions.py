@@ -30,7 +30,7 @@ def _value(value: object) -> str:
         case bool():
             return "on" if value else "off"
         case int() | float():
-            return f"{value:,}"
+            return f"{value:,.15g}"
         case list():
             return ", ".join(map(str, value)) or "none"
     return str(value or "none")

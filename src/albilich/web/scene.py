@@ -145,9 +145,12 @@ def table(head: Sequence[str], rows: Sequence[Sequence[Child]]) -> Markup:
 
 
 def verb(action: str) -> str:
-    return {"sign": "Sign off", "extend": "Further question", "add": "Add your own"}.get(
-        action, action.capitalize()
-    )
+    return {
+        "sign": "Sign off",
+        "extend": "Further question",
+        "add": "Add your own",
+        "cancel": "Cancel job",
+    }.get(action, action.capitalize())
 
 
 def words(name: str) -> str:

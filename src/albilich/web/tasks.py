@@ -20,6 +20,8 @@ from albilich.web.cost import money
 from albilich.web.scene import Scene, clock, folded, table, words
 
 RECENT = 4
+STEPS = ("text", "thinking", "call", "refusal", "retry", "context")
+_KEY = re.compile(r'"?[{,] ?"(\w+)": ?"?')
 _ESCAPE = re.compile(r'\\(["\\n])')
 
 
@@ -52,34 +54,33 @@ def brief(scene: Scene, task: Lease) -> Child:
     return el("p.quiet", who, _work(scene, task), " ", _ending(scene, task), data_key=task.id)
 
 
-def _step(entry: Entry) -> Child:
-    words = clip(entry.text if entry.kind in ("text", "thinking", "retry") else _unescaped(entry.text), 240)
-    return el("p.step", el("b", entry.kind), " ", printable(words))
+def _call(text: str) -> str:
+    """A tool's name and its arguments, which may be unfinished, with TeX and lines as they were meant."""
+    return printable(_ESCAPE.sub(lambda match: match[1].replace("n", "\n"), _KEY.sub(r" \1: ", text)))
 
 
-def _unescaped(text: str) -> str:
-    """JSON that may be unfinished, with its TeX and its lines as they were meant."""
-    return _ESCAPE.sub(lambda match: match[1].replace("n", "\n"), text)
+def _step(scene: Scene, entry: Entry) -> Child:
+    if entry.kind in ("text", "thinking"):
+        return el("p.step", scene.say.prose.line(clip(entry.text, 300)))
+    return el("p.step", el("b", entry.kind), " ", clip(_call(entry.text), 160))
 
 
-def _progress(scene: Scene, task: Lease, limit: int) -> Child:
+def _progress(scene: Scene, task: Lease) -> Child:
     """What a running task has last done, and the end of what it is writing."""
     if not (scene.live and task.id in scene.running):
         return None
-    steps = [
-        x for x in scene.timeline.transcript(task.id) if x.kind not in ("instructions", "schema", "packet")
-    ]
-    text, calling, call = scene.now.saying.get(task.id, "").partition(' {"')
-    text += calling + _unescaped(call)
-    saying = el("div.saying", el("div", printable(text[-limit:]))) if text else None
+    steps = [entry for entry in scene.timeline.transcript(task.id) if entry.kind in STEPS]
+    text, opening, arguments = scene.now.saying.get(task.id, "").partition(' {"')
+    call = el("p.call", _call(opening + arguments)) if opening else None
+    saying = el("div.saying", el("div", scene.say.prose(text), call)) if text else None
     jobs = [card(scene, id) for id, job in scene.jobs.items() if job["task"] == task.id]
     waits = None if steps or saying else el("p.quiet", "It has sent nothing yet.")
-    return el("div.live", map(_step, steps[-RECENT:]), jobs, saying, waits)
+    return el("div.live", (_step(scene, entry) for entry in steps[-RECENT:]), saying, jobs, waits)
 
 
 def at_work(scene: Scene) -> Child:
     def show(_: Scene, task: Lease) -> Child:
-        return el("div.card", brief(scene, task), _progress(scene, task, 600), data_key=task.id)
+        return el("div.card", brief(scene, task), _progress(scene, task), data_key=task.id)
 
     running = [scene.state.tasks[id] for id in scene.running]
     listed = scene.listed("Working now" if scene.live else "At work then", running, show)
@@ -129,6 +130,6 @@ def details(scene: Scene, task: Lease) -> Iterator[Child]:
         yield [el("blockquote", scene.say.body(note)) for note in summaries]
         if added := scene.say.refs(x.id for x in ending.operations if x not in summaries):
             yield el("p.quiet", "It added ", added, ".")
-    yield _progress(scene, task, o.MAX_TEXT)
+    yield _progress(scene, task)
     turns = list(enumerate(scene.timeline.transcript(task.id)))
     yield scene.listed("Packet and transcript", turns, _turn, limit=60)

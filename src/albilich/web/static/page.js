@@ -55,7 +55,7 @@ function draw(asked, reply) {
   const differs = (...names) => names.some((name) => asked[name] !== drawn[name]);
   const wasNear = $("[data-large=near]");
   camera.steady(() => {
-    Object.assign(document.body.dataset, { page: reply.page, id: asked.id });
+    Object.assign(document.body.dataset, { page: reply.page, id: asked.id || asked.search });
     for (const [name, html] of Object.entries(reply.regions)) morph(region(name), html);
     if (differs(...FILTERS) || (differs("id") && (wasNear || $("[data-large=near]")))) camera.release();
   });
@@ -63,6 +63,7 @@ function draw(asked, reply) {
   if (differs("page")) region("main").scrollTop = 0;
   if (chosen && differs("id", "search", "page", "near")) {
     camera.reveal(camera.nodeOf(chosen));
+    if ($(".canvas")) $("main").scrollIntoView(); // which moves only a narrow page
     $(".row.chosen")?.scrollIntoView({ block: "nearest" });
   }
   if (differs("id", "search")) region("side").scrollTop = 0;
