@@ -1,16 +1,20 @@
 """`add`: a person's lemma, proof, conjecture, definition or note."""
 
 import json
+from contextlib import suppress
 
 import pytest
 from audit.driver import Audit, pointing
 from bench import Bench, claim, proof, rejection, source
 from click.testing import CliRunner
 from contributing.project import DRAFT, NOTATION, Project
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from albilich import AlbilichError
 from albilich.cli.main import main
 from albilich.kernel import objects as o
+from albilich.planning.contributed import KINDS
 
 
 @pytest.fixture
@@ -175,6 +179,64 @@ def test_what_cannot_be_added_is_refused_with_its_cause(p, text, more, error):
     with pytest.raises(AlbilichError, match=error):
         p.run.add(text, **more)
     assert p.state.revision == before
+
+
+def test_a_solved_run_hears_a_counterexample_and_says_that_a_conjecture_gets_no_work(p):
+    p.run.add("**Proof of gap.** An odd $n$ is $2k-1$.")
+    p.approve()
+    assert "use `extend`" in p.run.add("Conjecture: More is true.")["warnings"][0]
+    p.run.add("**Counterexample to gap.** Take $n = 2$.")
+    assert p.outcome == "open"
+    p.run.submit(p.take("counterexample_validator").token, rejection("Two is even."))
+    assert p.outcome == "solved"
+    p.replayed()
+
+
+def test_what_the_kernel_refuses_once_it_has_been_read_is_listed_and_holds_nothing_up(p):
+    p.run.add("Hello there.\n\n**Definition.** The notation of this earlier problem. It is so.")
+    p.read(pointing())
+    assert "only an import may use" in p.run.status()["contributions"][-1]["left_out"][0]["what"]
+    p.replayed()
+
+
+PIECES = [
+    *("**Lemma 1.** ", "**Proof.** ", "## Proof of gap\n", "Counterexample to main. ", "**Definition.** "),
+    *(r"\begin{lemma}", r"\end{lemma}", r"\begin{proof}", r"\end{proof}", r"\label{gap}", r"\ref{closed} "),
+    *(
+        "[@gap] ",
+        "[@not:main] ",
+        "`closed` ",
+        "[@",
+        "By Lemma 1. ",
+        r"\cite{a} ",
+        "So it is. ",
+        "∎",
+        "\n\n",
+        "$",
+    ),
+]
+
+
+def test_any_text_is_refused_or_enters_with_no_trust(p):
+    @settings(max_examples=120, derandomize=True, deadline=None)
+    @given(
+        st.lists(st.sampled_from(PIECES), min_size=3, max_size=9),
+        st.sampled_from([None, *KINDS]),
+        st.booleans(),
+    )
+    def add(pieces, kind, on):
+        with suppress(AlbilichError):
+            p.run.add("".join(pieces), kind=kind, on="gap" if on else None)
+        p.read(pointing())
+
+    add()
+    status = p.run.status()
+    assert all(x["entered"] for x in status["contributions"]) and len(p.state.all(o.Inference)) > 10
+    assert not any(
+        x["what"].startswith("All of it") for text in status["contributions"] for x in text["left_out"]
+    )
+    assert {x["status"] for x in status["claims"].values()} == {"open"}
+    p.replayed()
 
 
 def test_an_audit_takes_none(tmp_path):

@@ -108,8 +108,9 @@ def test_a_missing_picture_is_only_a_warning(tmp_path):
 
 
 def test_a_fetched_paper_gives_the_same_graph(tmp_path):
-    flat = tex.Paper("main.tex", document("\\input{body}\\input{lost}\n"), {"body.tex": BODY}.get)
-    paper = from_document(documents.tex_document("main.tex", flat))
+    files = {"main.tex": document("\\input{body}\\input{lost}\n"), "body.tex": BODY}
+    flat = tex.Paper("main.tex", files["main.tex"], files.get)
+    paper = from_document(documents.tex_document("main.tex", flat, "main.tex", files.get))
     assert proofs(paper) == proofs(read(tmp_path, document()))
     assert "the input lost is not in the paper's folder" in paper.warnings[0]
 

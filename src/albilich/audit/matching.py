@@ -100,4 +100,4 @@ class Earlier:
                 old[id] = Version(
                     place.key, authors_words(claim.text), authors_words(argument.text if argument else "")
                 )
-        return _paired(new, old)
+        return _paired(new, old) if old else {}

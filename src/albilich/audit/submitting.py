@@ -34,10 +34,8 @@ def following(store: Store, submission: Submission, version: str | None) -> Subm
     manuscript = replace(submission.manuscript, pdf=b"")
     last = submission_of(store.text, version) if version else Submission(Manuscript(""))
     problem = submission.problem or last.problem
-    same = manuscript == last.manuscript
-    sentences = (
-        last.sentences if same else sentences_of(manuscript, last.manuscript, last.sentences, last.unused)
-    )
+    known = last.sentences if manuscript == last.manuscript else () if version else submission.sentences
+    sentences = known or sentences_of(manuscript, last.manuscript, last.sentences, last.unused)
     pdf = images.keep(store.db, submission.manuscript.pdf) or submission.pdf
     unused = max([last.unused, *(sentence.id + 1 for sentence in sentences)])
     return replace(

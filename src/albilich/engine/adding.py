@@ -19,6 +19,7 @@ from albilich.audit.writing import authors_words, macros_in
 from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.authority import CONTRIBUTOR, HARNESS
+from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.literature.documents import MAX_TEXT_BYTES, read_text
 from albilich.manuscript.addition import Addition
@@ -62,6 +63,7 @@ def _file_name(given: Text, default: str) -> str:
 def _laid_out(manuscript: Manuscript, name: str) -> Layout:
     if not (layout := Layout(Submission(manuscript))).sentences:
         raise AlbilichError(f"{name} has no text.")
+    layout.submission = replace(layout.submission, sentences=layout.sentences)
     return layout
 
 
@@ -131,8 +133,18 @@ def _offer(store: Store, layout: Layout, offer: Offer) -> dict[str, Any]:
             raise AlbilichError(f"{offer.name} cannot be added: {refusal}") from refusal
         logged = next(x for x in offers(state) if x.id == id)
         added = [x.id for x in logged.entered if not isinstance(x, o.Place) and state.revision > before]
-        facts = {"revision": state.revision, "added": added, "warnings": list(layout.manuscript.warnings)}
-        return account(state, logged) | facts
+        facts: dict[str, Any] = {
+            "revision": state.revision,
+            "added": added,
+            "warnings": list(layout.manuscript.warnings),
+        }
+        done: dict[str, Any] = account(state, logged) | facts
+        bare = not logged.entered or done["notes"] or any(not x["arguments"] for x in done["claims"])
+        if bare and state.revision > before and verdict_of(state).outcome == "solved":
+            done["warnings"].append(
+                "The run is solved, so only arguments are reviewed. To have more proved, use `extend`."
+            )
+        return done
 
 
 def add(
