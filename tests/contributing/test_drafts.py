@@ -176,6 +176,17 @@ def test_the_problem_has_no_layout_and_raises_no_alarm(tmp_path):
     assert (found["missing_papers"], found["broken_references"], found["undefined_macros"]) == ([], [], [])
 
 
+@pytest.mark.parametrize(
+    "given",
+    ["## Given\n\n- Every group is cyclic.", "**Given:**\n- Every group is cyclic.",
+     "\\paragraph{Given}\\begin{itemize}\\item Every group is cyclic.\\end{itemize}"],
+)  # fmt: skip
+def test_a_draft_grants_nothing(tmp_path, given):
+    p = Project(tmp_path, f"{given}\n\n**Theorem 1.** All is well.", name="draft.md").read(pointing())
+    found = p.run.problem()
+    assert ("is cyclic" in found["problem"], found["granted"], len(p.state.all(o.Route))) == (True, [], 1)
+
+
 def test_after_an_amendment_the_corrected_draft_is_solved_and_replays(tmp_path):
     p = Project(tmp_path).read()
     p.approve()

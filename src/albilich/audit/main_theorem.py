@@ -27,9 +27,14 @@ _LEAD = (
 )
 
 
+def _granting_nothing(text: str) -> str:
+    """In a problem, a list under "Given" is taken as true. Nothing in a draft may gain that."""
+    return re.sub(r"(?im)\bgiven(?=[^\w\n]*(?:$|\\begin))", r"\g<0> here", text)
+
+
 def _asked(item: Item) -> str:
     verb = "Answer" if item.genre in _QUESTIONS else PROVE
-    return f"{verb}:\n\n{title_of(item)}{unwrapped(item.statement.text)}"
+    return _granting_nothing(f"{verb}:\n\n{title_of(item)}{unwrapped(item.statement.text)}")
 
 
 def is_posed(item: Item, problem: str) -> bool:
@@ -103,4 +108,4 @@ def problem_of(paper: Paper, label: str | None = None) -> str:
             unwrapped(layout.text(before)),
             *(["[The statement stands here.]", after] if after else ()),
         ]
-    return "\n\n".join(filter(None, parts))
+    return _granting_nothing("\n\n".join(filter(None, parts)))
