@@ -1,15 +1,17 @@
 """Text from a model, a problem or a bibliography has no power in the paper."""
 
 import re
+import subprocess
 
 import pytest
+from bench import require
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from paper.desk import needs_tex
 
 from albilich.kernel.objects import Reference
 from albilich.paper.bibliography import entries
-from albilich.paper.build import build
+from albilich.paper.build import build, defined
 from albilich.paper.document import sources
 from albilich.paper.dossier import Dossier, Wishes
 from albilich.paper.draft import Draft, Section, Version
@@ -17,7 +19,8 @@ from albilich.paper.gate import Gate
 
 MACROS = r"""\newcommand{\swap}[2]{#2#1} \newcommand{\read}{\input{x}} \newcommand{\open}[1]{\begin{#1}}
 \def\again{\again} \newcommand{\be}{\begin{equation}} \newcommand{\ee}{\end{equation}} \def\label#1{#1}
-\newcommand{\pair}[2][x]{(#1,#2)} \DeclarePairedDelimiter{\abs}{\lvert}{\rvert} \let\epsilon\varepsilon"""
+\newcommand{\pair}[2][x]{(#1,#2)} \DeclarePairedDelimiter{\abs}{\lvert}{\rvert} \let\epsilon\varepsilon
+\newcommand{\R}{\ensuremath{\mathbb{R}}}"""
 
 
 @pytest.mark.parametrize(
@@ -42,6 +45,7 @@ MACROS = r"""\newcommand{\swap}[2]{#2#1} \newcommand{\read}{\input{x}} \newcomma
         r"$\phantom{n > 0}$",
         r"a\\[-9cm] b",
         r"\ref{\input}",
+        r'\begin{tikzcd} A \arrow[r, "\input{x}"] & B \end{tikzcd}',
         r"\cite\emph",
         r"\newcommand{\a}{b}",
         "群",
@@ -53,9 +57,9 @@ def test_power_is_refused(text):
 
 def document(text, problem="", works=None):
     draft = Draft(title="T", abstract="A.", sections=(Section("s", "S", text),))
-    dossier = Dossier(Wishes(), problem, (), (), (), (), {}, "", "")
+    dossier = Dossier(Wishes(), problem, (), (), (), (), {}, "", "", taken=defined(Gate(problem).names))
     files = sources(Version(draft, works or {}), dossier, ["w"])
-    return files | {"checks.tex": "", "paper.tex": files["paper.tex"].replace("{itemize}\n", "{center}\n")}
+    return files | {"checks.tex": ""}
 
 
 def test_ordinary_mathematics_passes_and_compiles():
@@ -63,10 +67,13 @@ def test_ordinary_mathematics_passes_and_compiles():
     text = r"""Poincar{\'e}, Erd\H{o}s and Erdoğan~-- 5\%. \be \pair{y} = \abs{\epsilon} ≤ 1 \ee $a$$b$
     \begin{align*} a &= \sum_{\substack{i<j\\ j}} 1 \\[2pt]
     \intertext{so} b &= \begin{cases} 1 & \text{if $x$} \end{cases}
-    \end{align*} \begin{enumerate}\item[(a)] One.\end{enumerate} \[ \{ \mathbb{1} \} \]"""
+    \end{align*} \begin{enumerate}\item[(a)] One.\end{enumerate} \[ \{ \mathbb{1} \} \]
+    \[ \begin{tikzcd} \R \arrow[r, "f"] & B \end{tikzcd} \]"""
     assert Gate(MACROS).faults(text) == []
     files = document(text, MACROS)
     assert r"\newcommand{\pair}[2][{x}]" in files["paper.tex"] and r"\input{x}" not in files["paper.tex"]
+    assert r"\mathbb{1}" not in files["paper.tex"] and r"\newcommand{\R}" in files["paper.tex"]
+    require("tikz-cd", subprocess.run(["kpsewhich", "tikz-cd.sty"], capture_output=True).stdout)
     assert build(files, final=False)[1:] == ("", ())
 
 
@@ -75,7 +82,7 @@ def test_a_problem_may_take_any_short_or_common_name_for_a_macro():
     names = [*map(chr, range(65, 91)), *map(chr, range(97, 123))]
     names += [
         x * 2 for x in names
-    ] + "span char mod div Re Im deg rank eps norm set id im ord vec not".split()  # noqa: SIM905
+    ] + "span Form Hat email div Re Im deg rank eps norm set id im ord vec not".split()  # noqa: SIM905
     problem = "".join(rf"\newcommand{{\{name}}}{{x}}" for name in names)
     assert build(document(" ".join(f"$\\{name}$" for name in names), problem), final=False).error == ""
 

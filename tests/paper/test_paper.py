@@ -8,12 +8,15 @@ import subprocess
 import sys
 
 import pytest
-from bench import Bench, approval, claim, proof, refutation, rejection, source
+from bench import Bench, approval, claim, proof, refutation, rejection, route, source
 from click.testing import CliRunner
+from mcp import Client, StdioServerParameters
 from paper.desk import BIB, PAPER, PROBLEM, Desk, agreement, needs_tex, solved, usual
+from program import COMMAND
 
 from albilich import AlbilichError, Rejected, Run
 from albilich.cli.main import main
+from albilich.kernel.events import Usage
 
 FAULTY = "The residues modulo $2$ alternate"
 MEND = f"## Mend section proof\nold: {FAULTY}\nnew: Division by $2$ leaves $0$ and $1$ in turn"
@@ -289,6 +292,48 @@ def test_the_command_leaves_every_task_to_outside_workers(tmp_path):
     assert "Check these references: knuth" in command(bench, "--outside").output
 
 
+def test_an_mcp_client_starts_the_paper(tmp_path):
+    bench = solved(tmp_path)
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(bench.path)])
+
+    async def call():
+        async with Client(server) as client:
+            result = await client.call_tool("paper", {"folder": str(tmp_path / "out"), "who": {"ann": "Ann"}})
+            return json.loads(result.content[0].text)
+
+    assert asyncio.run(call())["tasks_in"] == str(tmp_path / "out" / "paper.albilich")
+    (desk := Desk(bench)).work()
+    assert "stated and proved by Ann;" in desk.read()
+
+
+def test_a_sign_off_is_credited_on_its_result(tmp_path):
+    bench = solved(tmp_path)
+    bench.run.steer("sign", "inference-2", "Bo Li")
+    (desk := Desk(bench)).work()
+    theorem, lemma = re.findall(r"\\item .*", desk.read())
+    assert "signed off by Bo Li" in lemma and "Bo Li" not in theorem
+
+
+def test_a_persons_own_lemma_is_credited_to_them(tmp_path):
+    bench = Bench(tmp_path / "p.albilich", PROBLEM)
+    bench.run.add("**Lemma.** Of $n$ and $n+1$ one is even.\n\n*Proof.* Divide by two.", by="Bo Li")
+    bench.approve("reader", "strict_verifier")
+    [id] = bench.run.status()["claims"]
+    bench.add(claims=[claim("main")], inferences=[proof("main", id)], routes=[route("main")])
+    bench.approve()
+    desk = Desk(bench, who={"*": "a model"})
+    desk.work(lambda task: task.role == "expositor" and PAPER.replace("lem:parity", f"lem:{id}"))
+    theorem, lemma = re.findall(r"\\item .*", desk.read())
+    assert "proved by Bo Li (a person)" in lemma and "proved by a model" in theorem
+
+
+def test_a_solution_with_a_rival_is_marked(tmp_path):
+    bench = solved(tmp_path)
+    bench.add(claims=[claim("odd")], inferences=[proof("odd")], routes=[route("odd", "No")])
+    (desk := Desk(bench, results=["main"])).work()
+    assert [(x["label"], x["fault"]) for x in desk.found["marks"]] == [("thm:main", True)]
+
+
 class Model:
     """Stands in for a backend."""
 
@@ -303,6 +348,7 @@ class Model:
             await asyncio.sleep(60)
         self.roles.append(assignment.task.role)
         if assignment.task.role == "literature":
+            assignment.spend(Usage(fresh=30_000))
             await assignment.call("search_library", {"query": "parity"})
         await assignment.submit(usual(assignment.task))
 
@@ -315,7 +361,7 @@ def test_the_command_says_who_pays_and_resumes(tmp_path, monkeypatch):
     done = command(bench, *flags)
     assert (done.exit_code, model.roles) == (130, ["literature", "expositor", "editor"]), done.output
     assert all(
-        x in done.output for x in ("Pays: nobody", "Budget:  100,000 tokens", "Budget:  400,000 tokens")
+        x in done.output for x in ("Pays: nobody", "Budget:  100,000 tokens", "Budget:  370,000 tokens")
     )
     assert bench.run.status()["settings"]["max_tokens"] == 2_000_000
     model = Model()

@@ -1,5 +1,6 @@
 """`albilich paper`: write a run's results as a paper, and check it."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,23 +48,26 @@ def _amounts(usage: Usage) -> dict[str, float]:
     return {"max_tokens": usage.tokens, "max_uncached_tokens": usage.uncached, "max_cost": usage.cost or 0.0}
 
 
+def _whole(limits: dict[str, float]) -> dict[str, float]:
+    return {name: x if name == "max_cost" else math.ceil(x) for name, x in limits.items()}
+
+
 @contextmanager
 def _charged(run: Run, own: Run) -> Iterator[None]:
     """The search is made in the first run. It is paid for from a share of the paper's budget."""
     with run.reading() as state, own.reading() as paper:
         kept, before = _limits(state), _amounts(state.spent)
         budget = {name: limit for name, limit in _limits(paper).items() if limit}
-    caps = {name: type(x)(before[name] + x * SEARCH_SHARE) for name, x in budget.items()}
-    run.configure(
-        **{name: max(min(cap, kept[name] or cap), type(cap)(1e-6) or 1) for name, cap in caps.items()}
-    )
+    caps = {name: before[name] + x * SEARCH_SHARE for name, x in budget.items()}
+    run.configure(**_whole({name: min(cap, kept[name] or cap) for name, cap in caps.items()}))
     try:
         yield
     finally:
         run.configure(**kept)
         with run.reading() as state:
             spent = _amounts(state.spent)
-        own.configure(**{name: max(x - (spent[name] - before[name]), x / 2) for name, x in budget.items()})
+        left = {name: max(x - (spent[name] - before[name]), x / 2) for name, x in budget.items()}
+        own.configure(**_whole(left))
 
 
 def _lines(found: dict[str, Any], outside: bool) -> Iterator[str]:
@@ -87,7 +91,7 @@ def _lines(found: dict[str, Any], outside: bool) -> Iterator[str]:
         yield "You have edited the paper, so it is checked as you left it, and no model changes it."
     if found["files"]:
         yield "Files: " + ", ".join(x for x in found["files"] if "computations" not in Path(x).parts[-3:-2])
-        yield f"Prior work was sought in: {', '.join(found['searched']) or 'nothing'}."
+        yield f"Searched for prior work: {', '.join(found['searched']) or 'nothing (see --ref, --online)'}."
     if found["flagged"]:
         yield "Check these references: " + ", ".join(
             f"{key} ({why})" for key, why in found["flagged"].items()

@@ -17,7 +17,7 @@ from albilich.literature.documents import text_inside
 from albilich.manuscript.records import Manuscript
 from albilich.paper import programs, progress
 from albilich.paper.bibliography import key_of, shelf
-from albilich.paper.build import build
+from albilich.paper.build import build, defined, has_tex
 from albilich.paper.document import BIB, CHECKS, PDF, SYMBOLS, TEX, manuscript, sources
 from albilich.paper.dossier import Dossier, Wishes, chosen, dossier_of, gather
 from albilich.paper.draft import Version, drafts, version_in
@@ -82,7 +82,8 @@ def _brief(run: Run, own: Run, wishes: Wishes, mends: int | None, searching: boo
     store, library = own.desk.store, run.desk.library
     with run.reading() as state:
         dossier, theirs = gather(state, run.text, wishes), settings_of(state)
-        dossier = replace(dossier, shelf=shelf(library.bibliography().values(), dossier.facts))
+        nearest = shelf(library.bibliography().values(), dossier.facts)
+        dossier = replace(dossier, shelf=nearest, taken=defined(dossier.gate().names))
         with store.writing() as paper:
             ids = [own.desk.library.add(library.with_pdf(id)) for id in theirs.library]
             old = _commission(paper)
@@ -117,7 +118,7 @@ def _deliver(run: Run, own: Run, dossier: Dossier, note: o.Note) -> dict[str, An
         if edited or (drafts(state)[-1] == note and not progress.is_outdated(state)):
             progress.advance(store, state, text)
         found, audited = marks(state, own.text), bool(_commission(state).audited)
-    files = {CHECKS: checks_tex(found, Gate(dossier.problem), (folder.path / TEX).read_bytes())}
+    files = {CHECKS: checks_tex(found, dossier.gate(), (folder.path / TEX).read_bytes())}
     built = None if edited else build(ours | files)
     contents = {name: text.encode() for name, text in files.items()}
     for program in dossier.programs:
@@ -129,7 +130,7 @@ def _deliver(run: Run, own: Run, dossier: Dossier, note: o.Note) -> dict[str, An
     return {
         "edited": edited,
         "files": [str(path) for path in written if path],
-        "pdf_error": built.error if built else "",
+        "pdf_error": (built.error if has_tex() else "pdflatex or bibtex is not installed") if built else "",
         "marks": msgspec.to_builtins(found),
         "flagged": {} if edited else flagged,
         "notes": version.draft.summary,

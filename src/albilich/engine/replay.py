@@ -158,6 +158,8 @@ def _step(run: Run, event: Event) -> Step | None:
 
 def export(run: Run) -> bytes:
     with run.desk.store.reading() as state:
+        if state.settings.get("paper"):
+            raise AlbilichError(f"{run.path} is a paper's run, which cannot be replayed without its results.")
         steps = [step for logged in run.desk.store.events(after=1) if (step := _step(run, logged.event))]
         documents = [run.desk.library.get(id) for id in sorted({q.document for q in state.all(o.Quotation)})]
         versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]

@@ -5,11 +5,13 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from albilich.paper.document import BIB, PDF, TEX
+from albilich.paper.document import BIB, CHECKS, PDF, SYMBOLS, TEX, preamble
+from albilich.paper.draft import CONTRIBUTIONS
+from albilich.reports.latex import definitions
 
 PROGRAMS = ("pdflatex", "bibtex")
 SECONDS = 120
@@ -27,11 +29,6 @@ class Built(NamedTuple):
     too_wide: tuple[str, ...] = ()
     """The source of each line that runs off the page."""
 
-    @property
-    def is_installations(self) -> bool:
-        """Whether the error is a missing package or font."""
-        return bool(re.search(r"File `.*' not found|not loadable|Font .* not found", self.error))
-
 
 def _run(folder: str, *command: str) -> bool:
     guards = {"openin_any": "p", "openout_any": "p", "max_print_line": "1000", "SOURCE_DATE_EPOCH": "0"}
@@ -42,30 +39,50 @@ def _run(folder: str, *command: str) -> bool:
     return not done.returncode
 
 
-def build(files: Mapping[str, str], *, final: bool = True) -> Built:
-    """Nothing, if TeX is not installed. Unless it is `final`, references are left unresolved."""
-    if not all(map(shutil.which, PROGRAMS)):
-        return Built()
+def has_tex() -> bool:
+    return all(map(shutil.which, PROGRAMS))
+
+
+def _compile(files: Mapping[str, str], passes: int) -> tuple[bytes, str]:
+    """The PDF, if there was no error, and the log."""
     with tempfile.TemporaryDirectory(prefix="albilich-paper-") as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, "utf-8")
         try:
             compiled = _run(folder, *_LATEX)
-            if compiled and files[BIB]:
+            if compiled and files.get(BIB):
                 _run(folder, "bibtex", "paper")
-            compiled = compiled and all(_run(folder, *_LATEX) for _ in range(1 + final))
+            compiled = compiled and all(_run(folder, *_LATEX) for _ in range(passes - 1))
         except subprocess.TimeoutExpired:
-            return Built(error=f"TeX did not end within {SECONDS} seconds")
-        logs = [path.read_text("utf-8", "replace") for path in Path(folder).glob("paper.log")]
-        if not compiled:
-            found = _ERROR.search("".join(logs))
-            return Built(
-                error=f"{found[1]} At `{' '.join((found[2] or '').split())}`" if found else "it failed"
-            )
-        lines = files[TEX].split("\n")
-        wide = (
-            " ".join(lines[int(first) - (1 if last else 4) : int(last or first)])[-300:]
-            for points, first, last in _OVERFULL.findall(logs[0])
-            if int(points) > OVERHANG
-        )
-        return Built(Path(folder, PDF).read_bytes(), too_wide=tuple(dict.fromkeys(wide)))
+            return b"", f"! TeX did not end within {SECONDS} seconds."
+        pdf, log = (b"".join(map(Path.read_bytes, Path(folder).glob(x))) for x in (PDF, "paper.log"))
+        return pdf if compiled else b"", log.decode(errors="replace")
+
+
+def build(files: Mapping[str, str], *, final: bool = True) -> Built:
+    """Nothing, if TeX is not installed. Unless it is `final`, citations are left unresolved."""
+    if not has_tex():
+        return Built()
+    pdf, log = _compile(files, 2 + final)
+    if not pdf:
+        found = _ERROR.search(log)
+        return Built(error=f"{found[1]} At `{' '.join((found[2] or '').split())}`" if found else "it failed")
+    # Only the writer's own lines count.
+    lines = files[TEX].partition(rf"\label{{{CONTRIBUTIONS}}}")[0].split("\n")
+    wide = (
+        " ".join(lines[int(first) - (1 if last else 4) : int(last or first)])[-300:]
+        for points, first, last in _OVERFULL.findall(log.partition("paper.bbl")[0])
+        if int(points) > OVERHANG and int(first) < len(lines)
+    )
+    return Built(pdf, too_wide=tuple(dict.fromkeys(wide)))
+
+
+def defined(names: Collection[str]) -> tuple[str, ...]:
+    """Those of these names, all of letters, that mean something already in this machine's TeX."""
+    if not (names and has_tex()):
+        return ()
+    tests = "".join(f"\\ifdefined\\{name}\\typeout{{taken {name}}}\\fi\n" for name in names)
+    tex = f"{preamble()}\n\\begin{{document}}\n{tests}\\end{{document}}\n"
+    return tuple(
+        re.findall(r"(?m)^taken (\w+)$", _compile({TEX: tex, SYMBOLS: definitions(""), CHECKS: ""}, 1)[1])
+    )

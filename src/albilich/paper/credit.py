@@ -61,8 +61,8 @@ def _results(draft: Draft, dossier: Dossier, gate: Gate) -> Iterator[str]:
     return (rf"\item {_joined(names)}: {history}" for history, names in groups.items())
 
 
-def contributions(draft: Draft, dossier: Dossier, writers: Sequence[str]) -> str:
-    gate = Gate(dossier.problem)
+def contributions(draft: Draft, dossier: Dossier, writers: Sequence[str], gate: Gate) -> str:
+    items = list(_results(draft, dossier, gate))
     hints = "; ".join(f"``{gate.quoted(clip(x, 300))}''" for x in dossier.hints[:MOST_HINTS])
     more = f", and {len(dossier.hints) - MOST_HINTS} more" if dossier.hints[MOST_HINTS:] else ""
     search = "No search of the literature was made, so the attributions may be incomplete."
@@ -73,13 +73,11 @@ def contributions(draft: Draft, dossier: Dossier, writers: Sequence[str]) -> str
         "The list below comes from its log.",
         "It says who worked out the statements and proofs given here, and claims no priority:",
         "what is due to earlier work is credited in the text.",
-        r"\begin{itemize}",
-        *_results(draft, dossier, gate),
-        r"\end{itemize}",
+        *([r"\begin{itemize}", *items, r"\end{itemize}"] if items else ()),
         f"The author supplied the problem{f' and gave this guidance: {hints}{more}' if hints else ''}.",
         f"The text was drafted from the reviewed proofs by {text(_joined(writers))}.",
         "A review is an informal reading, and no formal verification.",
-        "No reviewer had written the proof; each review by a model was made by a separate instance of it.",
+        "Nobody reviewed their own proof, where separate instances of one model count as different.",
         search,
     ]
     return "\n".join(sentences)

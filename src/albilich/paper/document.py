@@ -18,6 +18,10 @@ from albilich.tex.paper import Load
 TEX, BIB, SYMBOLS, CHECKS, PDF = "paper.tex", "references.bib", "symbols.tex", "checks.tex", "paper.pdf"
 
 
+def preamble() -> str:
+    return files(__package__).joinpath("preamble.tex").read_text("utf-8").rstrip()
+
+
 def _body(version: Version, dossier: Dossier, writers: Sequence[str], gate: Gate) -> Iterator[str]:
     draft, keys = version.draft, {cited: key_of(cited, found) for cited, found in version.works.items()}
 
@@ -36,7 +40,7 @@ def _body(version: Version, dossier: Dossier, writers: Sequence[str], gate: Gate
         yield rf"\section{{{tex(section.title)}}}\label{{sec:{section.id}}}"
         yield tex(section.text)
     yield rf"\section{{Contributions and verification}}\label{{{CONTRIBUTIONS}}}"
-    yield contributions(draft, dossier, writers)
+    yield contributions(draft, dossier, writers, gate)
     if dossier.programs:
         yield f"\\appendix\n\\section{{Computations}}\\label{{{APPENDIX}}}"
         yield from programs.appendix(dossier.programs)
@@ -47,10 +51,9 @@ def _body(version: Version, dossier: Dossier, writers: Sequence[str], gate: Gate
 
 def sources(version: Version, dossier: Dossier, writers: Sequence[str]) -> dict[str, str]:
     """All that it takes to compile the paper, but for the marks."""
-    gate = Gate(dossier.problem)
+    gate = dossier.gate()
     body = "\n\n".join(_body(version, dossier, writers, gate))
-    head = files(__package__).joinpath("preamble.tex").read_text("utf-8").rstrip()
-    tex = "\n\n".join(filter(None, (head, gate.definitions(), body)))
+    tex = "\n\n".join(filter(None, (preamble(), gate.definitions(), body)))
     return {TEX: tex, BIB: "\n".join(entries(version, gate)), SYMBOLS: definitions(body)}
 
 

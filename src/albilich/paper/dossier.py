@@ -17,6 +17,7 @@ from albilich.kernel.signatures import signers
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
 from albilich.kernel.views import whole_proof
+from albilich.paper.gate import Gate
 from albilich.planning.contributed import person
 from albilich.planning.frontier import frontier_of
 from albilich.planning.prior_work import main_results, surveys
@@ -86,6 +87,13 @@ class Dossier(Struct, frozen=True):
     proofs: str
     shelf: tuple[str, ...] = ()
     """The entries of the user's bibliography that seem nearest."""
+    taken: tuple[str, ...] = ()
+    """The problem's macros whose names this machine's TeX has a use for."""
+    doubts: tuple[str, ...] = ()
+    """The results that the run holds unresolved evidence against."""
+
+    def gate(self) -> Gate:
+        return Gate(self.problem, self.taken)
 
 
 def dossier_of(state: State, texts: Texts) -> Dossier:
@@ -179,6 +187,13 @@ class _Gathering:
             version = state.on(id, o.Result)[0].version
             yield Program(state.the(o.Computation, id), version, evidence(state, id, self.texts))
 
+    def doubts(self) -> Iterator[str]:
+        """An accepted solution is held back while a rival or a refutation awaits its ruling."""
+        verdicts = verdicts_of(self.state)
+        routes = (self.state.the(o.Route, x.on) for x in self.state.integrations.values())
+        held = {x.conclusion for x in routes if x.question in verdicts and verdicts[x.question].contrary}
+        return (step.claim for step in self.steps if step.claim in held)
+
     def _outcome(self) -> Iterator[str]:
         state, solutions = self.state, {x.question: x for x in self.solutions}
         for question in verdicts_of(state):
@@ -200,6 +215,9 @@ class _Gathering:
         for verdict in state.all(o.Integration):
             if not verdict.settles and state.the(o.Route, verdict.on).conclusion in self.main:
                 yield f"A reviewer on how far they go:\n\n{fenced(clip(verdict.reasoning, 1_500))}"
+        yield from (
+            f"[@{id}] is CONTRADICTED by evidence that awaits a ruling. Say so." for id in self.doubts()
+        )
         for id in list(frontier_of(state).leaves)[:5]:
             yield f"Still open, and NOT proved:\n\n{fenced(clip(state.the(o.Claim, id).statement, 1_500))}"
 
@@ -288,4 +306,5 @@ def gather(state: State, texts: Texts, wishes: Wishes) -> Dossier:
         {found.keys[work.bibtex]: work for work in works if work.confirmed},
         "\n\n".join(found.facts()),
         proofs,
+        doubts=tuple(found.doubts()),
     )

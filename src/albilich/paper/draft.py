@@ -11,11 +11,12 @@ from msgspec import Meta, Struct
 from albilich.kernel import objects as o
 from albilich.kernel.state import State
 from albilich.paper.dossier import Dossier
-from albilich.paper.gate import KEY, LABEL, RESULTS, Gate, cited
+from albilich.paper.gate import KEY, LABEL, RESULTS, cited
 from albilich.tasks.schema import Blank, Many, Record, Text
 
 CONTRIBUTIONS, APPENDIX = "sec:contributions", "sec:computations"
 """The labels of the sections that the harness writes."""
+HEADLINE = 80
 
 _RESULT = re.compile(
     rf"\\begin\{{({'|'.join(RESULTS)})\}}\s*(?:\[(?:[^][{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\])?"
@@ -122,7 +123,7 @@ def _results(draft: Draft, dossier: Dossier) -> Iterator[str]:
 
 
 def faults(draft: Draft, dossier: Dossier) -> Iterator[str]:
-    gate = Gate(dossier.problem)
+    gate = dossier.gate()
     for name, text in draft.texts().items():
         yield from (f"{name}: {fault}" for fault in gate.faults(text))
         if found := re.search(r"\[@[^]]*\]|\*\*\w[^*\n]*\*\*", text):
@@ -131,5 +132,7 @@ def faults(draft: Draft, dossier: Dossier) -> Iterator[str]:
         for id, times in Counter(x.id for x in pieces).items():
             if times > 1 or not re.fullmatch(pattern, id):
                 yield f"{id[:60]!r} is used twice, or is no id: use letters, digits and hyphens"
+    if len(draft.short_title or draft.title) > HEADLINE:
+        yield f"for the head of each page, give a `## Short title` of at most {HEADLINE} characters"
     yield from _labels(draft, dossier)
     yield from _results(draft, dossier)

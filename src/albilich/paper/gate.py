@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from albilich.reports import latex, latex_text
 from albilich.reports.macros import COMMAND, expand
@@ -16,7 +16,8 @@ ENVIRONMENTS = frozenset(
     [
         *STATEMENTS,
         *(name + star for name in DISPLAYS for star in ("", "*")),
-        *("proof", "itemize", "enumerate", "center", "table", "tabular", "split"),
+        *("proof", "itemize", "enumerate", "center", "table", "tabular", "split", "description"),
+        *("subequations", "alignedat", "quote"),
         *latex_text.ENVIRONMENTS,
     ]
 )
@@ -27,17 +28,18 @@ _TEXT = frozenset(
     """emph textsc textup textnormal label ref eqref cite item subsection footnote caption centering small
     multicolumn noindent smallskip medskip tag notag nonumber qedhere intertext substack allowbreak mbox
     dotsc dotsb dotsm bigm Bigm lbrack rbrack S H v c u r k i j l L o O ss ae oe aa AA textendash textemdash
-    ( ) [ ] ' ` " ^ ~ = . - /""".split()  # noqa: SIM905
+    ensuremath subsubsection paragraph par bigskip cline textsl
+    ( ) [ ] @ ' ` " ^ ~ = . - /""".split()  # noqa: SIM905
 ) | {"\n"}
 # With these the page could show other words than those that the checks read.
 _HIDING = re.compile(r"[hv]?phantom|[hv]space|m?kern|mskip|smash|(?:text)?color|(?:math)?[lrc]lap|raisebox")
 _LATEXS_OWN = frozenset(
-    """a b d t P SS AE OE th TH dh DH dj DJ ng NG sp sb span char box line index par end fi if or else number
-    time year day month count skip mark path url title author date thanks section part value space empty
-    relax input long global outer copy rule frame vector circle put line oval em sl sc large huge qed fit
-    see bar max min top do loop next stop null lower raise radical accent indent break""".split()  # noqa: SIM905
+    """a b d t ht wd dp cr P SS AE OE th TH dh DH dj DJ ng NG sp sb span char box line index par fi or else
+    number time year day month count skip mark path url title author date thanks section part value space
+    empty relax input long global outer copy rule frame vector circle put oval em sl sc large huge qed do
+    loop next stop null lower raise radical accent indent break""".split()  # noqa: SIM905
 )
-"""Names that people give to their own macros, though a paper cannot do without LaTeX's meaning of them."""
+"""Names of LaTeX's that people give to their own macros. Where TeX is installed, it is asked for the rest."""
 _PIECE = re.compile(r"\\(begin|end)(?![a-zA-Z])(?:\{([a-zA-Z]+\*?)\})?|\\[][()]|\\.|\$\$?|[{}]", re.DOTALL)
 _CLOSERS = {"{": "}", r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
 _CITE = re.compile(r"\\cite\s*(?:\[(?:[^][{}]|\{[^{}]*\})*\])?\s*\{([^{}]*)\}")
@@ -63,7 +65,7 @@ def _nesting(text: str) -> Iterator[str]:
     opened: list[tuple[str, int]] = []
     for piece in _PIECE.finditer(text):
         if piece[1] and piece[2] not in ENVIRONMENTS:
-            yield f"there is no such environment: {_near(text, piece.start())}"
+            yield f"that environment is not available: {_near(text, piece.start())}"
             return
         if opened and piece[0] == opened[-1][0]:
             opened.pop()
@@ -116,11 +118,11 @@ def _signs(text: str) -> str:
 class Gate:
     """The problem's macros stay macros where that is harmless, and are written out where it is not."""
 
-    def __init__(self, problem: str = "") -> None:
+    def __init__(self, problem: str = "", defined: Iterable[str] = ()) -> None:
         self._prose = Prose(problem, lambda _: None)
         self._macros = self._prose.macros
         taken = {x.name for x in definitions(problem) if problem.startswith((r"\renew", r"\let"), x.start)}
-        taken |= {*_LATEXS_OWN, *ENVIRONMENTS, *COMMAND.findall(latex.definitions(""))}
+        taken |= {*defined, *_LATEXS_OWN, *ENVIRONMENTS, *COMMAND.findall(latex.definitions(""))}
         self._kept = {
             name: macro
             for name, macro in self._macros.items()
@@ -134,6 +136,10 @@ class Gate:
         parts = (expand(re.sub(r"#\d", "{x}", part), self._macros) for part in (macro.body, macro.default))
         plain = macro.exact and not macro.alias and re.fullmatch("o?m*", macro.parameters)
         return bool(plain) and not any(part is None or any(_faults(part)) for part in parts)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._kept)
 
     def definitions(self) -> str:
         lines = []

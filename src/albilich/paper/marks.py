@@ -12,6 +12,7 @@ from albilich.audit.standing import standing_of
 from albilich.audit.verdicts import MEANING
 from albilich.kernel.computations import Texts
 from albilich.kernel.state import State
+from albilich.paper.dossier import dossier_of
 from albilich.paper.gate import LABEL, Gate
 from albilich.paper.progress import comparison, is_audited, manuscript_of
 from albilich.reports.describe import clip
@@ -56,6 +57,9 @@ def marks(state: State, texts: Texts) -> list[Mark]:
         for x in found or ()
         if x.kind in _EDITORS
     ]
+    for id in dossier_of(state, texts).doubts:
+        label = next((x for x in sorted(labelled) if x.partition(":")[2] == id), "")
+        listed.append(Mark(id, "The run holds evidence against this, which has not been ruled on.", label))
     if found is None:
         listed.append(
             Mark("The theorems", "They have not been compared with the claims that now stand.", "", False)

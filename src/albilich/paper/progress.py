@@ -135,6 +135,7 @@ def advance(store: Store, state: State, manuscript: Manuscript | None = None) ->
     first = (
         _tries(state, commission) == 1 and commission.mends and not (commission.edited or commission.audited)
     )
-    if commission.text != commission.audited and not (first and comparison(state) != []):
+    if not (first and comparison(state) != []):
+        # Even if it is unchanged, since `albilich audit` may have put another version in.
         submit_paper(store, state, Submission(manuscript_of(state, store.text)))
         commit(store, state, replace(commission, audited=commission.text))

@@ -90,8 +90,10 @@ def _examine(workshop: Workshop, _: Lease, draft: Draft) -> tuple[Version, list[
     version = Version(draft, _works(workshop, draft, dossier, reasons))
     if not reasons:
         built = build(sources(version, dossier, [NAME]) | {CHECKS: ""}, final=False)
-        # A fault of this machine's TeX is not the writer's to mend.
-        reasons += [f"it does not compile: {built.error}"] * bool(built.error and not built.is_installations)
+        blank = Version(Draft(title="Title", abstract="None.", sections=()), {})
+        # What fails without the writer's text, such as a missing package, is not the writer's to mend.
+        if built.error and not build(sources(blank, dossier, [NAME]) | {CHECKS: ""}, final=False).error:
+            reasons.append(f"it does not compile: {built.error}")
         reasons += [f"this runs into the margin, so break or reword it: `{x}`" for x in built.too_wide]
     return version, reasons
 
