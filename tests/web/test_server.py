@@ -1,10 +1,12 @@
 """The server, over real HTTP on loopback."""
 
 import asyncio
+import gzip
 import signal
 import socket
 import threading
 import typing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
@@ -190,6 +192,19 @@ def test_an_audit_is_headed_by_its_findings(tmp_path):
     assert shown["title"] == "paper: No fault found"
     top = BeautifulSoup(shown["regions"]["top"], "html.parser")
     assert top.select_one(".outcome.good").text == "No fault found"
+
+
+@pytest.mark.parametrize(
+    "stored",
+    sorted(Path(__file__).parents[1].glob("store/format-*/*.gz")),
+    ids=lambda x: x.parent.name + x.stem,
+)
+def test_every_page_of_an_older_run_renders(stored, tmp_path):
+    (path := tmp_path / "old.albilich").write_bytes(gzip.decompress(stored.read_bytes()))
+    with Run.open(path) as run, run.reading() as state:
+        shown = viewer.Viewer(run)
+        for page, id in zip(typing.get_args(Page), [*state.objects][::-3], strict=False):
+            assert shown.show(View(page, id))["regions"]["main"]
 
 
 def test_an_import_uses_none_of_the_budget_of_tasks(make, bench, client):

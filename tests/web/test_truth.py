@@ -95,8 +95,8 @@ def test_a_proof_from_a_refuted_lemma_is_not_green(bench, watch, expect):
 
 def test_an_audit_has_the_papers_text_with_its_findings_in_the_margin(tmp_path, watch, expect):
     body = (
-        "We study parity.\n\n"
-        + lemma("sound", "One is odd.", "It is not even.")
+        "We study parity.\n\\begin{equation}\\label{one} 1 = 1. \\end{equation}\n\n"
+        + lemma("sound", "One is odd.", r"It is not even, by \eqref{one}.")
         + lemma(
             "wrong",
             r"Two is odd: $2 \nmid 2$.",
@@ -120,6 +120,7 @@ def test_an_audit_has_the_papers_text_with_its_findings_in_the_margin(tmp_path, 
     )
     expect(page.locator(".row.faulty .words").last).to_contain_text("By Lemma 4.")
     expect(page.locator(".row").first).to_contain_text("We study parity.")
+    expect(page.locator(".row.proof").first).to_contain_text("It is not even, by (1).")
     expect(page.locator("footer")).not_to_contain_text("direction")
     page.get_by_role("link", name="Proof", exact=True).click()
     for number, (id, verdict) in enumerate(

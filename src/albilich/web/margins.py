@@ -1,68 +1,90 @@
 """The paper under audit in its own words, with each verdict and finding in the margin."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from albilich.audit.layout import Layout
+from markupsafe import Markup
+
 from albilich.audit.paper import Paper
 from albilich.audit.report import verdict_mark
 from albilich.audit.stored import paper_of
-from albilich.audit.units import Unit
+from albilich.audit.units import Unit, prose_key
 from albilich.audit.verdicts import Assessment, Finding, quotation, squeezed
+from albilich.manuscript.records import Span
 from albilich.reports import outline as b
+from albilich.reports.labels import Labels
 from albilich.reports.markup import Child, el
+from albilich.reports.prose import Prose
 from albilich.tex.printed import printed
 from albilich.web.audits import AuditPassages
 from albilich.web.scene import Scene
 
+_MARKED = re.compile("\ue010(\\d+)\ue011([^\ue010]*?)\ue012")
 
-@dataclass
-class Row:
+
+class Row(NamedTuple):
     """A paragraph, or as much of it as belongs to one statement or one proof."""
 
-    sentences: list[int]
-    unit: Unit | None
-    proof: bool
-    opens: bool
-    notes: list[Child] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    at: Span
+    keys: tuple[str, ...]
+    """Of what it states or proves, or else of its part of the running text."""
+    kind: str
+    html: Markup
 
 
-def rows_of(paper: Paper) -> list[Row]:
-    layout, classed, rows = paper.layout, paper.classed, list[Row]()
+_ROWS: WeakKeyDictionary[Paper, list[Row]] = WeakKeyDictionary()
 
-    def owner(at: int) -> tuple[Unit | None, bool]:
-        return (classed.proved[at][0], True) if at in classed.proved else (classed.stated.get(at), False)
 
-    for (unit, proof), group in groupby(range(len(layout.sentences)), owner):
-        depth = 0
-        for number, at in enumerate(group):
+def _paragraphs(paper: Paper) -> Iterator[list[int]]:
+    layout, classed = paper.layout, paper.classed
+
+    def owner(at: int) -> object:
+        return classed.proved.get(at) or classed.stated.get(at) or layout.sentences[at].part
+
+    for _, group in groupby(range(len(layout.sentences)), owner):
+        own, depth = list[int](), 0
+        for at in group:
             # A list or a display is not cut, as its halves could not be set.
-            if not number or (layout.opens_paragraph(at) and depth <= 0):
-                rows.append(Row([], unit, proof, not number))
-            rows[-1].sentences.append(at)
+            if own and layout.opens_paragraph(at) and depth <= 0:
+                yield own
+                own = []
+            own.append(at)
             text = layout.text([at]).replace("{proof}", "")
             depth += text.count("\\begin{") - text.count("\\end{")
-    return rows
+        yield own
 
 
-def _text(say: AuditPassages, layout: Layout, row: Row) -> b.Blocks:
-    unit, text = row.unit, say.words(layout.text(row.sentences))
-    if row.opens and unit and unit.item and not row.proof and row.sentences[0] == unit.sentences[0]:
-        return b.led((b.Styled("strong", (*say.prose.line(say.words(unit.name)), ".")),), say.prose(text))
-    return say.prose(text)
+def _numbered(say: AuditPassages, whole: str, spans: list[Span]) -> list[str]:
+    """Their texts, with the numbers that equations and sections have in the whole paper."""
+    texts, ends = [say.referee.printed(x.text) for x in spans], [0, *(x.end for x in spans)]
+    marked = (f"{whole[ends[n] : x.start]}\ue010{n}\ue011{texts[n]}\ue012" for n, x in enumerate(spans))
+    done = {int(n): text for n, text in _MARKED.findall(Labels().problem("".join(marked)))}
+    return [done.get(n, text) for n, text in enumerate(texts)]
 
 
-def _holder(layout: Layout, rows: list[Row], finding: Finding) -> Row:
-    """Of those that start by its line, the last that has its words, or else the last."""
-    starts = ((layout.span(row.sentences[0]), row) for row in rows)
-    before = [row for at, row in starts if at.file == finding.file and at.line <= finding.line] or rows[:1]
-    words = quotation(finding.where)
-    return next(
-        (x for x in before[::-1] if words and words in squeezed(layout.text(x.sentences))), before[-1]
-    )
+def _rows(say: AuditPassages, paper: Paper) -> Iterator[Row]:
+    layout, classed, paragraphs = paper.layout, paper.classed, list(_paragraphs(paper))
+    spans = [layout.body.span(*layout.stretches(sentences)[0]) for sentences in paragraphs]
+    prose = Prose(paper.manuscript.macros, lambda _: None)
+    for (first, *_), at, text in zip(paragraphs, spans, _numbered(say, layout.body.text, spans), strict=True):
+        unit, blocks = classed.stated.get(first), prose(text)
+        units: list[Unit] = classed.proved.get(first) or [*filter(None, [unit])]
+        if unit and unit.item and first == unit.sentences[0]:
+            blocks = b.led((b.Styled("strong", (*prose.line(say.words(unit.name)), ".")),), blocks)
+        kind = "proof" if first in classed.proved else "stated" if unit and unit.item else "prose"
+        keys = tuple(x.key for x in units) or (prose_key(layout.sentences[first].part),)
+        yield Row(at, keys, kind, el("div.words", blocks))
+
+
+def _holder(rows: list[Row], file: str, line: int, where: str = "") -> Row:
+    """Of those that start by this line, the last that has these words, or else the last."""
+    before = [row for row in rows if row.at.file == file and row.at.line <= line][::-1] or rows[:1]
+    words = quotation(where)
+    return next((row for row in before if words and words in squeezed(row.at.text)), before[0])
 
 
 def _finding(say: AuditPassages, finding: Finding) -> Child:
@@ -73,29 +95,17 @@ def _finding(say: AuditPassages, finding: Finding) -> Child:
     return el("div.finding", b.Mark(tone, finding.severity), who, where, say.prose(text))
 
 
-def _annotate(say: AuditPassages, paper: Paper, rows: list[Row]) -> dict[int, Assessment]:
-    """Gives the result that each row opens, by the row's first sentence."""
-    own, heads = defaultdict(list), dict[int, Assessment]()
+def _places(say: AuditPassages, rows: list[Row]) -> Iterator[tuple[Row, Assessment | Finding]]:
+    own = defaultdict(list)
     for row in rows:
-        own[row.unit and row.unit.key].append(row)
+        for key in row.keys:
+            own[key].append(row)
     for key, result in say.referee.results.items():
-        mine = own.get(key) or own.get(key.rpartition("#")[0])
-        home = mine and next((row for row in mine if not row.proof), mine[0])
-        home = home or _holder(
-            paper.layout, rows, Finding("", "remark", "", "", "", result.file, result.line)
-        )
-        heads.setdefault(home.sentences[0], result)
-        home.notes.append(el("p.verdict", say.ref(result.claim), " ", verdict_mark(result.verdict)))
-        for finding in result.findings:
-            # A proof that serves several results is filed under the first.
-            served = [
-                x for x in rows if any(u.key == key for u in paper.classed.proved.get(x.sentences[0], ()))
-            ]
-            near = sorted([*(x for x in mine or () if not x.proof), *served], key=lambda x: x.sentences)
-            row = _holder(paper.layout, near or rows, finding)
-            row.notes.append(_finding(say, finding))
-            row.faults += [finding.severity] * (finding.severity != "remark")
-    return heads
+        mine = own[key] or own[key.rpartition("#")[0]]
+        statement = next((row for row in own[key] if row.kind != "proof"), None)
+        yield statement or _holder(mine or rows, result.file, result.line), result
+        near = rows if result.kind == "prose" else mine or rows
+        yield from ((_holder(near, x.file, x.line, x.where), x) for x in result.findings)
 
 
 def page(scene: Scene) -> Iterator[Child]:
@@ -103,17 +113,20 @@ def page(scene: Scene) -> Iterator[Child]:
     assert say
     paper = paper_of(scene.state, say.texts)
     yield el("h2.title", say.prose.line(printed(paper.manuscript.title)))
-    if not (rows := rows_of(paper)):
+    if not (rows := _ROWS.get(paper) or _ROWS.setdefault(paper, list(_rows(say, paper)))):
         yield el("p.quiet", "This run is of format 1, which did not keep the paper's text.")
         return
-    heads = _annotate(say, paper, rows)
+    beside = defaultdict(list)
+    for row, note in _places(say, rows):
+        beside[row.at.start].append(note)
     for row in rows:
-        first = row.sentences[0]
-        kind = "proof" if row.proof else "stated" if row.unit and row.unit.item else "prose"
+        results = [x for x in beside[row.at.start] if isinstance(x, Assessment)]
+        findings = [x for x in beside[row.at.start] if isinstance(x, Finding)]
+        verdicts = [el("p.verdict", say.ref(x.claim), " ", verdict_mark(x.verdict)) for x in results]
         yield el(
-            f"div.row.{kind}{'.faulty' if row.faults else ''}",
-            el("div.words", _text(say, paper.layout, row)),
-            el("div.margin", row.notes),
-            data_key=first,
-            data_result=heads[first].claim if first in heads else None,
+            f"div.row.{row.kind}" + ".faulty" * any(x.severity != "remark" for x in findings),
+            row.html,
+            el("div.margin", verdicts, (_finding(say, x) for x in findings)),
+            data_key=row.at.start,
+            data_result=results[0].claim if results else None,
         )
