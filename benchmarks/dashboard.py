@@ -1,4 +1,4 @@
-"""How soon the dashboard shows a large run, and a change to it, in Chromium.
+"""How soon the dashboard shows a large run, a part of it and a change to it, in Chromium.
 
 Usage: python benchmarks/dashboard.py [CLAIMS]
 """
@@ -31,7 +31,7 @@ def show(name: str, seconds: list[float]) -> None:
 
 
 def main(size: int) -> None:
-    first, changes = [], []
+    first, changes, near, grave = [], [], [], []
     with tempfile.TemporaryDirectory() as folder, launched() as browser:
         bench = Bench(Path(folder, "large.albilich"))
         large(bench, size)
@@ -43,6 +43,16 @@ def main(size: int) -> None:
                 page.evaluate(PAINTED, ".canvas .node")
                 first.append(time.perf_counter() - start)
                 time.sleep(1)
+                start = time.perf_counter()
+                page.evaluate("id => location.hash = `#/proof/${id}`", id)
+                page.evaluate(PAINTED, "[data-large=near]")
+                near.append(time.perf_counter() - start)
+                start = time.perf_counter()
+                page.evaluate("document.querySelector('[data-action=retract]').click()")
+                page.evaluate(PAINTED, "dialog[open] .changes")
+                grave.append(time.perf_counter() - start)
+                page.evaluate("document.querySelector('dialog').close(), location.hash = '#/proof'")
+                time.sleep(1)
                 # Through another connection to the file, as `albilich steer` would.
                 start = time.perf_counter()
                 bench.run.steer("challenge", id, "Why?")
@@ -51,6 +61,8 @@ def main(size: int) -> None:
         print(f"{size:,} claims, {bench.run.desk.store.seq:,} events, {TRIES} tries")
         bench.run.close()
     show("first view", first)
+    show("a claim's neighbours", near)
+    show("what a retraction would change", grave)
     show("a change", changes)
 
 

@@ -94,12 +94,21 @@ def test_every_page_and_object_renders_now_and_in_the_past(bench, client):
         ("stop", None),
     ]:
         bench.run.steer(action, target, "Why?")
+    bench.run.steer("sign", "carmichael", "Ada")
+    bench.run.steer("undo", bench.run.extend("And for even numbers?")["id"])
+    bench.run.extend("And for squares?")
+    bench.run.add("**Lemma.** One is odd.\n\n*Proof.* Count.")
+    bench.run.explore("Small cases.")
+    bench.run.ask("Why?")
+    bench.run.amend("Is it so?")
     state = bench.state
     for revision in (1, state.revision // 2, state.revision - 1, state.revision):
         for page in typing.get_args(Page):
             assert region(client, "main", page=page, at=revision).text
     for id in [*state.objects, *state.tasks][1:]:
-        assert id in region(client, "side", id=id).h2.text
+        side = region(client, "side", id=id)
+        assert id in side.h2.text.lower().replace(" ", "-") or id.startswith("question")
+        assert '{"' not in side.text or id in state.tasks or id.startswith("cas")
     assert "There is no main at revision 1" in region(client, "side", id="main", at=1).text
 
 

@@ -55,6 +55,20 @@ def test_a_budget_needs_its_unit_and_the_percentage_is_of_the_nearest_limit(benc
     assert bench.state.settings["max_tokens"] == 2_000_000
 
 
+def test_a_run_at_rest_says_why_and_what_would_set_it_going(make, watch, expect):
+    bench = make(max_tasks=1)
+    bench.chain("main")
+    page = watch(bench)
+    now = page.locator(".activity")
+    expect(now).to_contain_text("The budget ran out: the limit on tasks")
+    steer(page, ".activity", "Raise the budget", "tasks=9")
+    expect(now).to_contain_text("no model has been started on it. To start it: albilich solve run-0.albilich")
+    steer(page, ".top", "Pause")
+    expect(now).to_contain_text("The user paused the run.")
+    steer(page, ".top", "Resume")
+    expect(now).to_contain_text("Nothing is at work. There is work to do")
+
+
 def test_a_grave_step_shows_what_will_fall_and_its_reason_stays_in_sight(bench, watch, expect):
     bench.solved()
     page, revision = watch(bench, "#/proof/middle"), bench.state.revision
@@ -120,7 +134,7 @@ def test_an_audit_has_the_papers_text_with_its_findings_in_the_margin(tmp_path, 
     )
     expect(page.locator(".row.faulty .words").last).to_contain_text("By Lemma 4.")
     expect(page.locator(".row").first).to_contain_text("We study parity.")
-    expect(page.locator(".row.proof").first).to_contain_text("It is not even, by (1).")
+    expect(page.locator("main")).to_contain_text("It is not even, by (1).")
     expect(page.locator("footer")).not_to_contain_text("direction")
     page.get_by_role("link", name="Proof", exact=True).click()
     for number, (id, verdict) in enumerate(

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -120,8 +121,8 @@ class Launcher:
 @contextmanager
 def until_interrupted() -> Iterator[None]:
     """A closed terminal and a plain `kill` do as Ctrl-C does."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    for name in {"SIGTERM", "SIGHUP"} & {*dir(signal)}:
+        signal.signal(getattr(signal, name), signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         yield
 
@@ -129,7 +130,7 @@ def until_interrupted() -> Iterator[None]:
 def _hand_over(dashboard: Dashboard, path: Path, config: Config) -> None:
     """If a page is open, have another process serve it, so that this one can exit."""
     link = dashboard.link
-    if link.listener and dashboard.audience.quiet < OPEN and not link.has_successor():
+    if os.name == "posix" and link.listener and dashboard.audience.quiet < OPEN and not link.has_successor():
         child = _spawn(stderr=subprocess.DEVNULL, pass_fds=[link.listener.fileno()])
         link.bequeath(child.pid)
         _brief(child, path, config, listener=link.listener.fileno())

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from albilich.cli.options import MACHINE, MODELS, STORED, Config, options
 from albilich.cli.output import say
@@ -29,6 +30,10 @@ def ui(path: Path, port: int, new_link: bool, **flags: Any) -> None:
     from albilich.cli.launch import Launcher, until_interrupted
     from albilich.web.server import Dashboard
 
+    source = click.get_current_context().get_parameter_source
+    if not path.is_dir() and (given := [x for x in STORED if source(x) == ParameterSource.COMMANDLINE]):
+        flag = "--" + given[0].replace("_", "-")
+        raise click.UsageError(f"{flag} is for a folder's new runs. Change a run's budget in its page.")
     config = Config(flags, path / "albilich.toml" if path.is_dir() else path)
     parse_settings(config.stored)
     with until_interrupted(), closing(Launcher(config)) as launcher:

@@ -75,7 +75,8 @@ def _signed(scene: Scene, id: str) -> Child:
 def _verdicts(scene: Scene, id: str) -> Iterator[Child]:
     yield (card(scene, debt) for debt in scene.state.on(id, o.Debt))
     for review in scene.state.on(id, o.Review):
-        summary = mark(f"{review.verdict}ed"), f" by {scene.say.author(review.id)}"
+        old = "" if scene.state.is_current(review.id) else ", before the problem was amended"
+        summary = mark(f"{review.verdict}ed"), f" by {scene.say.author(review.id)}{old}"
         yield folded(review.id, summary, scene.say.prose(review.reasoning), scene.byline(review.id))
 
 

@@ -129,7 +129,11 @@ class Folder:
         path = self._path / (offer.name + RUN)
         with self._lock, self._source(offer, data) as source:
             copy = None if offer.file else self._path / source.name
-            for taken in (x for x in (path, copy) if x and (x.exists() or x.is_symlink())):
+            for taken in (
+                x
+                for x in (path, copy, path.with_suffix(".report.md"))
+                if x and (x.exists() or x.is_symlink())
+            ):
                 raise AlbilichError(f"The folder has a {taken.name} already. Choose another name.")
             try:
                 self._starter.create(offer.kind, source, path)

@@ -89,7 +89,9 @@ class Scene:
         return b.Ref(id, id) if id in self.state.objects or id in self.state.tasks else None
 
     def standing(self, item: o.Object) -> b.Line:
-        """A conjecture is not proved by the one review that verifies a claim."""
+        """One review verifies a claim but does not prove a conjecture, and a job may have been lost."""
+        if job := self.jobs.get(item.id):
+            return f"{job['backend']}, ", b.Mark("bad" if job["state"] == "lost" else "open", job["state"])
         is_guess = item.id in self._conjectures
         return exploration.remark(self.say, item.id) if is_guess else self.say.standing(item)
 

@@ -84,7 +84,9 @@ def at_work(scene: Scene) -> Child:
 
     running = [scene.state.tasks[id] for id in scene.running]
     listed = scene.listed("Working now" if scene.live else "At work then", running, show)
-    others = [id for id, job in scene.jobs.items() if job["task"] not in scene.running]
+    others = [
+        id for id, job in scene.jobs.items() if job["task"] not in scene.running and job["state"] != "lost"
+    ]
     return el("div.live", listed, scene.listed("Computing", others, card), data_key="working")
 
 

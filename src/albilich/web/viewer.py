@@ -38,6 +38,11 @@ PAGES: dict[Page, Callable[[Scene], Child]] = {
     "tasks": tasks.page,
     "cost": cost.page,
 }
+REMEDIES = {
+    **dict.fromkeys(("budget", "time"), ("budget", "Raise the budget")),
+    "stalled": ("hint", "Give a hint"),
+    "ill_posed": ("amend", "Amend the problem"),
+}
 
 
 class Viewer:
@@ -135,8 +140,9 @@ def _now(scene: Scene, can_start: bool) -> Child:
     remedy: Child = None
     if not scene.live:
         return el("p.past", "You are looking at the past. Now: ", now.text)
-    if reason in ("budget", "time"):
-        remedy = el("button.main", "Raise the budget", data_action="budget", data_target="root")
+    if reason in REMEDIES:
+        action, words = REMEDIES[reason]
+        remedy = el("button.main", words, data_action=action, data_target="root")
     elif reason in (None, "stopped") and not (now.attended or settings_of(scene.state).replay):
         command = " To start it: ", el("code", f"albilich solve {scene.timeline.path.name}")
         button = el("button.main", "Start work…", data_action="start", data_target="root")

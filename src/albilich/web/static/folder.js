@@ -1,6 +1,7 @@
 // The folder's page: its runs, and the form for a new one.
 import { morph } from "./morph.js";
 import { debounced, json, post, query } from "./request.js";
+import { session } from "./storage.js";
 import { applyTheme, switchTheme } from "./theme.js";
 
 const LIST_MS = 1500;
@@ -36,7 +37,7 @@ form.addEventListener("input", ({ target }) => {
     const name = upload.files[0]?.name ?? file.value;
     if (!named) title.value = suggested(name.replace(/\.\w+$/, "") || text.value.replace(/^\\.*|\$.*?\$/gm, ""));
     text.classList.toggle("unused", Boolean(name));
-    sessionStorage[draft] = text.value;
+    session[draft] = text.value;
   }
   preview();
 });
@@ -46,8 +47,8 @@ form.addEventListener("submit", async (event) => {
   send.disabled = true;
   try {
     const url = new URL((await offer("new")).url, location.href);
-    sessionStorage.removeItem(draft);
-    sessionStorage.start = url.pathname;
+    delete session[draft];
+    session.start = url.pathname;
     location.href = url;
   } catch (error) {
     trouble.textContent = error.message;
@@ -73,6 +74,6 @@ async function follow() {
 
 $(".theme").addEventListener("click", switchTheme);
 applyTheme();
-text.value = sessionStorage[draft] ?? "";
+text.value = session[draft] ?? "";
 preview();
 follow();

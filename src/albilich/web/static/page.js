@@ -3,6 +3,7 @@ import * as address from "./address.js";
 import * as camera from "./camera.js";
 import { morph } from "./morph.js";
 import { json, query, request } from "./request.js";
+import { session } from "./storage.js";
 import { ask } from "./steer.js";
 import { applyTheme, switchTheme } from "./theme.js";
 
@@ -152,5 +153,5 @@ $(".up").hidden = !location.pathname.includes("/runs/");
 show(address.read());
 follow();
 // The folder's page sends a new run here, to be started.
-if (sessionStorage.start === location.pathname) ask({ action: "start", target: "root" });
-sessionStorage.removeItem("start");
+if (session.start === location.pathname) ask({ action: "start", target: "root" });
+delete session.start;

@@ -1,6 +1,7 @@
 // The dialog of an action. It lies outside the regions, and each draft is kept until it is sent.
 import { morph } from "./morph.js";
 import { debounced, json, post, query } from "./request.js";
+import { session } from "./storage.js";
 
 const dialog = document.querySelector("dialog");
 const form = dialog.querySelector("form");
@@ -24,7 +25,7 @@ function show({ html = "", asks = "", required = false, text = "", verb = "", re
   morph(preview, "");
   label.hidden = !asks;
   label.firstElementChild.textContent = asks;
-  Object.assign(form.text, { required, value: asks && (sessionStorage[draft(order)] ?? text) });
+  Object.assign(form.text, { required, value: asks && (session[draft(order)] ?? text) });
   Object.assign(form.send, { hidden: !verb, textContent: verb });
   form.cancel.textContent = verb ? "Cancel" : "Close";
   trouble.textContent = refusal;
@@ -41,7 +42,7 @@ export async function ask({ action, target }) {
 }
 
 function edited() {
-  sessionStorage[draft(order)] = form.text.value;
+  session[draft(order)] = form.text.value;
   trouble.textContent = "";
   typeset();
 }
@@ -64,7 +65,7 @@ form.addEventListener("submit", async (event) => {
   form.send.disabled = true;
   try {
     const { receipt } = await post("steer", body());
-    sessionStorage.removeItem(draft(sent));
+    delete session[draft(sent)];
     if (order === sent) receipt ? show({ html: receipt }) : dialog.close();
   } catch (error) {
     trouble.textContent = error.message;
