@@ -100,8 +100,17 @@ def test_a_diagram_that_is_not_understood_is_shown_as_its_source(body):
     assert written.startswith(r"\texttt{") and r"\input" not in written
 
 
+@pytest.mark.parametrize(
+    "part", ["(", r"\sin[", r"\lvert ", "{(}", "(x^)", r"(\text{)}", r"\bigl)", r"(\textstyle)", "⟨"]
+)
+def test_brackets_that_never_close_are_not_given_to_the_converter(part):
+    assert formulas.checked(b.Formula(part * 20)) is None
+    assert formulas.checked(b.Formula(part * 3 + "(" * 40 + ")" * 40)) is not None
+
+
 PARTS = [
-    *"ab1+=,()-",
+    *"ab1+=,-",
+    "(a)",
     "x^2",
     r"\sin ",
     r"\frac{a+b}{c}",

@@ -106,7 +106,9 @@ def _tikz_arrow(arrow: Arrow, name: str, tokens: Tokens) -> None:
 
 
 def _xy_arrow(arrow: Arrow, _: str, tokens: Tokens) -> None:
-    while part := tokens.match(r"@/[^/]*/|@<[^<>]*>|@|\[[udlr]+\]|[_^|]\s*(?:[-<>]|\([\d.]+\))*"):
+    while part := tokens.match(
+        r"@/[^/]*/|@<[^<>]*>|@|'\[[udlr]+\]|\[[udlr]+\]|[_^|]\s*(?:[-<>]|\([\d.]+\))*"
+    ):
         if part == "@":
             if (look := tokens.group()) is None or look.replace(" ", "") not in _XY_LOOKS:
                 raise _Unread
@@ -116,9 +118,7 @@ def _xy_arrow(arrow: Arrow, _: str, tokens: Tokens) -> None:
             arrow.course.append(f"{'bend' if part[1] == '/' else 'shift'} {side}")
         elif part[0] == "[":
             arrow.move(part)
-        elif (text := tokens.argument()) == r"\hole":
-            continue
-        else:
+        elif part[0] != "'" and (text := tokens.argument()) != r"\hole":
             # As in ^\mathcal{F}, the label is one command with its argument.
             text += f"{{{group}}}" if text[:1] == "\\" and (group := tokens.group()) is not None else ""
             arrow.label({"^": "", "_": "'", "|": " description"}[part[0]], text)

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import accumulate
 from xml.etree import ElementTree
@@ -9,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from math_core import LatexError, LatexToMathML
 
-from albilich.reports.atoms import TOKEN, step
+from albilich.reports.atoms import SIZE, TOKEN, atoms, step
 from albilich.reports.macros import argument, expand
 from albilich.reports.notation import normal
 from albilich.reports.outline import Formula
@@ -18,6 +19,7 @@ from albilich.tex.macros import Macro
 MAX_LENGTH = 40_000
 MAX_DEPTH = 60
 MAX_GROUPS = 30
+MAX_OPEN = 14
 
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _ELEMENTS = re.compile(
@@ -34,6 +36,7 @@ _LACKING = {
 }
 _OPERATOR = re.compile(r"\\(mathop|operatorname\*?)(?![a-zA-Z])")
 _LIMITS = re.compile(r"(?:\s*\\(no)?limits(?![a-zA-Z]))*")
+_SCOPE = re.compile(r"\\(?:[a-z]+style|over|atop|choose|brack|brace|rm|bf|it|sf|tt|cal)")
 _GRAFT = "\ue000"
 _FONTS = {"i": "font-style:italic;", "em": "font-style:italic;", "b": "font-weight:bold;"}
 _FAMILIES = {"math-core-sans-serif-font": "font-family:sans-serif;"}
@@ -107,11 +110,42 @@ def _is_shallow(tex: str) -> bool:
     return len(tex) < MAX_GROUPS or max(accumulate(map(step, TOKEN.findall(tex)))) <= MAX_GROUPS
 
 
+@lru_cache(maxsize=2_000)
+def _bracket(token: str) -> int:
+    """1 if it opens, and -1 if it closes."""
+    if side := re.fullmatch(r"\\(?:[bB]igg?([lr])|([lr])(?:[vV]ert|moustache)|[ul]([lr])corner)", token):
+        return 1 if "l" in side.groups() else -1
+    try:
+        sign = re.sub("<[^>]*>", "", _CONVERTER.convert_with_local_state(token, displaystyle=False))
+    except LatexError:
+        return 0
+    return {"Ps": 1, "Pe": -1}.get(unicodedata.category(sign[:1] or " "), sign in tuple("⌜⌞⎰"))
+
+
+def _left_open(tex: str) -> int:
+    """At least as many brackets as math-core finds unclosed. It takes twice as long for each."""
+    waiting = lost = 0
+    for atom in atoms(tex):
+        head, *rest = map(str.strip, atom)
+        for number, item in enumerate((head, *rest[bool(SIZE.fullmatch(head)) :])):
+            if step(item) > 0:
+                lost += _left_open("".join(TOKEN.findall(item)[1:-1]))
+            elif _SCOPE.fullmatch(item):
+                waiting, lost = 0, lost + waiting
+            elif number == 0:
+                waiting = max(0, waiting + _bracket(item))
+            else:
+                lost += _bracket(item) > 0
+    return waiting + lost
+
+
 @lru_cache(maxsize=20_000)
 def mathml(tex: str, display: bool = False) -> Element | None:
     """Of a formula in normal form. The result is shared, so leave it unchanged."""
     tex = tex.replace(r"\begin{smallmatrix}", r"\begin{subarray}{c}").replace("{smallmatrix}", "{subarray}")
     tex = re.sub(r"\\boldsymbol(?=\s*\d|\{\d+\})", r"\\mathbf", expand(tex, _LACKING) or tex)
+    if len(tex) > MAX_OPEN and _left_open(tex) > MAX_OPEN:
+        return None
     try:
         root = _converted(tex, display)
     except (LatexError, ElementTree.ParseError):
