@@ -29,6 +29,7 @@ def printed(text, problem=""):
         ("\\documentclass{a}\n\\def\\r{a}\n%\\def\\r{b}\n", r"$\r$", "$a$"),
         ("", r"\renewcommand\Re{\mathbb R} $\Re$ `\def\Im{1}` $\Im$", r"$\mathbb R$ `\def\Im{1}` $\Im$"),
         ("", r"We put \def\h{2} in $\h$.", r"We put `\def\h{2}` in $2$."),
+        ("", r"$a\hspace{-9cm}-b\kern900pt c$", r"$a-b\hspace{4.00em} c$"),
         ("", "$a % or b\n+ c$", "`a % or b + c`"),
         ("", r"$\begin{aligned}[t]a\end{aligned}$", r"$\begin{aligned}a\end{aligned}$"),
         ("", r"$\href{x}{y}$ $\gdef\g{2}$ $\g$", r"`\href{x}{y}`  $2$"),
@@ -101,7 +102,8 @@ def test_a_diagram_that_is_not_understood_is_shown_as_its_source(body):
 
 
 @pytest.mark.parametrize(
-    "part", ["(", r"\sin[", r"\lvert ", "{(}", "(x^)", r"(\text{)}", r"\bigl)", r"(\textstyle)", "⟨"]
+    "part",
+    ["(", r"\sin[", r"\lvert ", "{(}", "(x^)", r"(\text{)}", r"\bigl)", r"\not(", r"(\textstyle)", "⟨"],
 )
 def test_brackets_that_never_close_are_not_given_to_the_converter(part):
     assert formulas.checked(b.Formula(part * 20)) is None

@@ -14,7 +14,7 @@ ENVIRONMENT = re.compile(
 )
 _OPENS = re.compile(r"\s*(?:\{|\\begin\{|\\left(?![a-zA-Z]))")
 _CLOSES = re.compile(r"\s*(?:\}|\\end\{|\\right(?![a-zA-Z]))")
-SIZE = re.compile(r"\\(?:[bB]igg?[lrm]?|not)")
+SIZE = re.compile(r"\\[bB]igg?[lrm]?")
 _ATTACHED = frozenset(("_", "^", "'", r"\limits", r"\nolimits"))
 
 
@@ -44,7 +44,9 @@ def atoms(tex: str) -> list[list[str]]:
         if not found or not (wanted or name in _ATTACHED):
             found.append([])
         found[-1].append(item)
-        arity = 1 if SIZE.fullmatch(name) else ARITY.get(name.partition("[")[0].rstrip("*"), 0)
+        arity = (
+            1 if SIZE.fullmatch(name) or name == r"\not" else ARITY.get(name.partition("[")[0].rstrip("*"), 0)
+        )
         wanted = max(wanted - 1, 0) + arity
     return found
 

@@ -18,7 +18,7 @@ SHRUNK = 48.0
 INLINE = 30.0
 PIECE = 10.0
 ROWS = 16
-LONG_WORD = 24
+LONG_WORD = 34.0
 LISTING = 88
 
 _RELATION = re.compile(
@@ -211,10 +211,20 @@ def pieces(tex: str, room: float = INLINE, whole: float = PIECE) -> list[str]:
     return _sound(_lines(tex, min(PIECE, room), room), tex, False)
 
 
-def fragments(text: str, longest: int = LONG_WORD) -> list[str]:
+def text_width(text: str) -> float:
+    return sum(
+        1 if sign in "WM" or sign > "\u1fff" else 0.8 if sign.isupper() or sign in "mw" else 0.52
+        for sign in text
+    )
+
+
+def fragments(text: str, room: float = INLINE) -> list[str]:
     """The text, cut inside each word that might not fit on a line."""
-    cuts = [0]
-    for word in re.finditer(rf"[^ \n]{{{longest + 1},}}", text):
+    # In a list, a table's columns are narrower than was planned.
+    cuts, longest = [0], LONG_WORD if room >= INLINE else max(0.75 * room, min(room, 7))
+    for word in re.finditer(r"[^ \n]{8,}", text):
+        if text_width(word[0]) <= longest:
+            continue
         cuts += [n for n in range(word.start() + 4, word.end() - 1, 4) if not unicodedata.combining(text[n])]
     return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
 

@@ -20,7 +20,7 @@ def _width(line: b.Line) -> float:
             case b.Styled():
                 total += 1.15 * _width(item.content)
             case str():
-                total += sum(0.8 if sign.isupper() or sign in "mw" or sign > "~" else 0.52 for sign in item)
+                total += breaking.text_width(item)
             case _:
                 total += 0.62 * len(item.label if isinstance(item, b.Ref) else item.text)
     return total

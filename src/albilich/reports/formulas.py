@@ -127,6 +127,7 @@ def _left_open(tex: str) -> int:
     waiting = lost = 0
     for atom in atoms(tex):
         head, *rest = map(str.strip, atom)
+        lost += head == r"\mathopen" and rest[:1] != ["{}"]
         for number, item in enumerate((head, *rest[bool(SIZE.fullmatch(head)) :])):
             if step(item) > 0:
                 lost += _left_open("".join(TOKEN.findall(item)[1:-1]))

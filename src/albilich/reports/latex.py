@@ -45,21 +45,17 @@ class Setter:
         self.sources = sources
         self._room = breaking.INLINE
 
-    @property
-    def _longest(self) -> int:
-        return min(breaking.LONG_WORD, int(2 * self._room))
-
     def line(self, line: b.Line, flat: bool = False) -> str:
         return "".join(self._inline(item, flat) for item in line)
 
     def _inline(self, item: b.Inline, flat: bool) -> str:
         match item:
             case str():
-                return text(item, self._longest)
+                return text(item, self._room)
             case b.Formula():
                 return formula(item, item.display and not flat, self._room)
             case b.Code():
-                return typewriter(item.text, longest=self._longest)
+                return typewriter(item.text, room=self._room)
             case b.Styled():
                 return rf"\{'emph' if item.style == 'em' else 'textbf'}{{{self.line(item.content, flat)}}}"
             case b.Ref() if item.anchor in self.sources:

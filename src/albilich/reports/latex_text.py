@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from albilich.reports import breaking, diagrams, formulas
-from albilich.reports.atoms import atoms
-from albilich.reports.latex_signs import in_math, in_text, listed
-from albilich.reports.macros import COMMAND, argument
+from albilich.reports.atoms import TOKEN, atoms
+from albilich.reports.latex_signs import in_math, in_text, listed, symbols
+from albilich.reports.macros import ARITY, COMMAND, argument
 from albilich.reports.outline import Formula
 
 _MATRICES = (f"{kind}matrix" for kind in ("", "small", *"pbBvV"))
@@ -18,9 +18,11 @@ _TEXT = re.compile(r"\\text(?:rm|it|bf|sf|tt)?(?![a-zA-Z])")
 _SIGN = re.compile("(?s).[\u0300-\u036f]{0,9}")
 _ALPHABET = re.compile(r"\\math(bb|cal|scr|frak|bf)(?![a-zA-Z])")
 _CAPITAL_GREEK = re.compile(r"\\(?:Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega)")
+_SMALL_GREEK = "".join(map(chr, range(0x3B1, 0x3F6)))
 _LETTER = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|operatorname|hspace|begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\?."
 )
+_UNFINISHED = re.compile(r"[_^'&]|\\(?:\\|[bB]igg?[lrm]?$|not$|(?:left|middle)\b|begin|[bp]?mod$|[a-z]+style$)")
 _BREAK = "\\allowbreak%\n{}"
 _DIAGRAM = "\ue000"
 
@@ -56,19 +58,19 @@ def _signs(words: str) -> list[str]:
     return _SIGN.findall(unicodedata.normalize("NFC", words))
 
 
-def text(words: str, longest: int = breaking.LONG_WORD) -> str:
-    """A word that is longer may be broken."""
+def text(words: str, room: float = breaking.INLINE) -> str:
+    """A word that is wider than the room may be broken."""
     words = re.sub(r'(?:^|(?<=[\s(\[]))"(?=\w)', "“", words)
-    written = _BREAK.join("".join(map(character, _signs(x))) for x in breaking.fragments(words, longest))
+    written = _BREAK.join("".join(map(character, _signs(x))) for x in breaking.fragments(words, room))
     # The font would join two commas into a quotation mark.
     return written.replace(",,", ",{},") if ",," in words else written
 
 
-def typewriter(code: str, fixed: bool = False, longest: int = breaking.LONG_WORD) -> str:
+def typewriter(code: str, fixed: bool = False, room: float = breaking.INLINE) -> str:
     """With every space kept if `fixed`. Otherwise it may break at the end of a line."""
     own = {sign: rf"\char{ord(sign)}{{}}" for sign in '#$%&\\^_{}~<>|"'}
     own |= {"'": r"\codequote{}", "`": r"\codetick{}", " ": "\\ " if fixed else " "}
-    fragments = [code] if fixed else breaking.fragments(code, longest)
+    fragments = [code] if fixed else breaking.fragments(code, room)
     written = _BREAK.join("".join(own.get(x) or character(x) for x in _signs(each)) for each in fragments)
     return r"\texttt{" + re.sub(r"([-,])(?=\1)", r"\1{}", written) + "}"
 
@@ -76,8 +78,11 @@ def typewriter(code: str, fixed: bool = False, longest: int = breaking.LONG_WORD
 def _in_alphabet(font: str, token: str) -> str:
     greek = _CAPITAL_GREEK.fullmatch(token)
     if font == "bf":
-        small = re.fullmatch(r"\\[a-z]+", token) and token[1:] in listed()[0]
-        return rf"{{\boldsymbol{token}}}" if small else token
+        return (
+            rf"{{\boldsymbol{token}}}"
+            if token[0] == "\\" and token in map(symbols().get, _SMALL_GREEK)
+            else token
+        )
     if not (greek or (len(token) == 1 and token.isalnum() and token.isascii())) or token.isupper():
         return token
     if font == "bb":
@@ -107,6 +112,12 @@ def _text_is_plain(tex: str) -> bool:
     return True
 
 
+def _has_arguments(tex: str) -> bool:
+    """Nor does it take a script, or a command that itself needs more, for an argument."""
+    pairs = pairwise(map(str.strip, TOKEN.findall(tex)))
+    return not any(first in ARITY and _UNFINISHED.match(second) for first, second in pairs)
+
+
 def _compiles(tex: str) -> bool:
     bare = COMMAND.sub("", tex)
     return (
@@ -118,6 +129,7 @@ def _compiles(tex: str) -> bool:
         and ("&" not in bare or "&" not in (atom[0].strip() for atom in atoms(tex)))
         and (r"\middle" not in tex or r"\left" in tex)
         and _text_is_plain(tex)
+        and _has_arguments(tex)
     )
 
 
@@ -178,7 +190,7 @@ def diagram(source: str) -> str | None:
 def formula(item: Formula, display: bool, room: float = breaking.INLINE) -> str:
     """`room` is the width of the line in ems, or less."""
     if (tex := _safe(item)) is None:
-        shown = typewriter(formulas.source(item), longest=min(breaking.LONG_WORD, int(2 * room)))
+        shown = typewriter(formulas.source(item), room=room)
         return rf"\begin{{center}}{shown}\end{{center}}" if display else shown
     if drawn := diagram(item.tex) if re.search("tikzcd|xymatrix|{CD}", item.tex) else None:
         both = rf"\fit{{\drawn{{{drawn}}}{{{_ascii(tex)}}}}}"

@@ -19,7 +19,7 @@ _RENAMED = r"""
     negthickspace=\! enskip=\enspace space=~ nobreakspace=~ vcentcolon=: coloneq=\coloneqq Coloneqq=::=
     eqqcolon==: dblcolon=:: thicksim=\sim thickapprox=\approx shortmid=\mid nshortmid=\nmid centerdot=\cdot
     shortparallel=\parallel varpropto=\propto smallfrown=\frown smallsmile=\smile dasharrow=\dashrightarrow
-    bigtimes=\mathop{\times} N=\mathbb{N} Z=\mathbb{Z} Q=\mathbb{Q} R=\mathbb{R} C=\mathbb{C}
+    bigtimes=\mathop{\times} N=\mathbb{N} Z=\mathbb{Z} Q=\mathbb{Q} R=\mathbb{R}
     sgn=\operatorname{sgn} lcm=\operatorname{lcm} degree=^\circ widecheck=\check widebar=\overline cr=\\
     newline=\\ S=\text{§} operatornamewithlimits=\operatorname* overbracket=\overbrace
     underbracket=\underbrace
@@ -54,6 +54,16 @@ _EDGE = re.compile(r"\\(begin|end)\s*\{([a-zA-Z]+\*?)\}")
 _TAG = re.compile(r"\\(tag\*?|label)(?![a-zA-Z])")
 _TEXT = re.compile(r"\\text(?:rm|it|bf|sf|tt)?(?=\s*\{)")
 _NESTED = re.compile(r"(?<!\\)\$(.+?)\$|\\\((.+?)\\\)")
+_EMS = {"pt": 0.1, "ex": 0.45, "em": 1, "mm": 0.28, "cm": 2.8, "in": 7.2}
+
+
+def _space(match: re.Match[str]) -> str:
+    """Never so much that it would push a sign off the page, or hide it under another."""
+    length = re.fullmatch(r"\s*(-?(?:\d+\.?\d*|\.\d+))\s*([a-z]{2})\s*", match[1][:40])
+    ems = float(length[1]) * _EMS.get(length[2], 1) if length else 1
+    return rf"\hspace{{{min(ems, 4):.2f}em}}" if ems > -0.5 else ""
+
+
 _RESPELLED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\\\\*?\s*\[\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in|\\[a-z]+)\s*\]|\\\\\*(?=\s)": r"\\\\",
     r"\\not\s*(?:\\[,;!]\s*)*(?:\||\\(?:vert|mid)(?![a-zA-Z]))": r"\\nmid ",
@@ -67,7 +77,10 @@ _RESPELLED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\hspace\*": r"\\hspace",
     r"\\cfrac\[[lr]\]": r"\\cfrac",
     r"\\[hm]?(?:kern|skip)\s*(-?[\d.]+)\s*(pt|e[mx]|[cm]m)": r"\\hspace{\1\2}",
+    r"\\hspace\s*\{([^{}]*)\}": _space,
+    r"\\addtocounter\{equation\}\{1\}\s*\\tag\{\\theequation\}": "",
     r"\\m(?:kern|skip|space)\s*(\{)?(-?)[\d.]+\s*mu(?(1)\})": lambda match: r"\!" if match[2] else r"\,",
+    r"(?:\\!\s*){5,}": r"\\!\\!\\!\\!",
 }
 
 

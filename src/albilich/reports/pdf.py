@@ -61,7 +61,7 @@ class _Writer:
         return _sum(self._inline(item, flat) for item in line)
 
     def _words(self, text: str, function: str = "") -> str:
-        fragments = breaking.fragments(text, min(breaking.LONG_WORD, int(2 * self._room)))
+        fragments = breaking.fragments(text, self._room)
         return ";box();".join(f"{function}({literal(fragment)})" for fragment in fragments)
 
     def _formula(self, formula: b.Formula, display: bool) -> str:
