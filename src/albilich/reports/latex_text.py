@@ -22,7 +22,9 @@ _SMALL_GREEK = "".join(map(chr, range(0x3B1, 0x3F6)))
 _LETTER = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|operatorname|hspace|begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\?."
 )
-_UNFINISHED = re.compile(r"[_^'&]|\\(?:\\|[bB]igg?[lrm]?$|not$|(?:left|middle)\b|begin|[bp]?mod$|[a-z]+style$)")
+_UNFINISHED = re.compile(
+    r"[_^'&]|\\(?:\\|[bB]igg?[lrm]?$|not$|(?:left|middle)\b|begin|[bp]?mod$|[a-z]+style$)"
+)
 _BREAK = "\\allowbreak%\n{}"
 _DIAGRAM = "\ue000"
 

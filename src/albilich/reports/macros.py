@@ -103,7 +103,11 @@ class _Expansion:
                 self.read(f"{{{group}}}")
             elif (single := self.tokens.match(r"(?s)\\[a-zA-Z]+|\\.|[^\s{}]")) is None:
                 return
-            elif single[0] == "\\" and (single[1:] in self.macros or single in ARITY):
+            elif single in "_^":
+                raise _Stuck
+            elif single > "~" or (
+                single[1:].isalpha() and (token[1:] or single in ARITY or single[1:] in self.macros)
+            ):
                 self._write("{")
                 self.read(single)
                 self._write("}")
