@@ -77,13 +77,20 @@ def _math(tex: str, display: bool) -> Markup:
     return Markup(ElementTree.tostring(tree, encoding="unicode", short_empty_elements=False))
 
 
+def _flowing(tex: str) -> Markup:
+    """A browser never breaks a line inside a formula. A piece that is too wide for its column scrolls."""
+    pieces = ((_math(x, False), breaking.width(x) > WIDE) for x in breaking.pieces(tex))
+    return Markup("<wbr>").join(el("span.long", math) if wide else math for math, wide in pieces)
+
+
 @lru_cache(maxsize=20_000)
 def _formula(formula: b.Formula) -> Markup:
     if (tex := formulas.checked(formula)) is None:
         shown = el("code.unset", formulas.source(formula), title="This formula could not be typeset.")
         return el("span.display", shown) if formula.display else shown
-    if formula.display:
-        return group(el("span.display", _math(part, True)) for part in breaking.displays(tex))
-    # A browser never breaks a line inside a formula. A piece that is too wide for a narrow column scrolls.
-    pieces = ((_math(x, False), breaking.width(x) > WIDE) for x in breaking.pieces(tex))
-    return Markup("<wbr>").join(el("span.long", math) if wide else math for math, wide in pieces)
+    if not formula.display:
+        return _flowing(tex)
+    styled = rf"\displaystyle {tex}"
+    if "\\\\" not in tex and breaking.width(tex) > 2 * WIDE and formulas.mathml(styled) is not None:
+        return el("span.display", _flowing(styled))
+    return group(el("span.display", _math(part, True)) for part in breaking.displays(tex))

@@ -74,6 +74,7 @@ _RESPELLED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(\\(?:left|right|[bB]igg?[lr]?))\s*>": r"\1\\rangle ",
     r"\\text\s*\{\s*\\(rm|it|bf|sf|tt)(?![a-zA-Z])\s*": r"\\text\1{",
     r"\\underset\{\}\{(\\[a-zA-Z]+|=)\}": r"\1",
+    r"""(?<!\\)\\['"`](?:[a-zA-Z]|\{[a-zA-Z]\})""": lambda match: lettered(match[0]),
     r"\\hspace\*": r"\\hspace",
     r"\\cfrac\[[lr]\]": r"\\cfrac",
     r"\\[hm]?(?:kern|skip)\s*(-?[\d.]+)\s*(pt|e[mx]|[cm]m)": r"\\hspace{\1\2}",
