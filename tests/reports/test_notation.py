@@ -30,6 +30,7 @@ def printed(text, problem=""):
         ("", r"\renewcommand\Re{\mathbb R} $\Re$ `\def\Im{1}` $\Im$", r"$\mathbb R$ `\def\Im{1}` $\Im$"),
         ("", r"We put \def\h{2} in $\h$.", r"We put `\def\h{2}` in $2$."),
         ("", r"$a\hspace{-9cm}-b\kern900pt c$", r"$a-b\hspace{4.00em} c$"),
+        (r"\def\uses#1{\clist_map_inline:nn{#1}{}}", r"\uses{a}", r"\\uses{a}"),
         ("", "$a % or b\n+ c$", "`a % or b + c`"),
         ("", r"$\begin{aligned}[t]a\end{aligned}$", r"$\begin{aligned}a\end{aligned}$"),
         ("", r"$\href{x}{y}$ $\gdef\g{2}$ $\g$", r"`\href{x}{y}`  $2$"),
@@ -47,6 +48,10 @@ def printed(text, problem=""):
 )
 def test_it_is_printed_as_meant(problem, text, expected):
     assert printed(text, problem) == expected
+
+
+def test_small_calligraphic_letters_are_ones_that_every_math_font_has():
+    assert "".join(formulas.mathml(r"\mathcal{ho}\ell").itertext()) == "\u210e\U0001d45c\u2113"
 
 
 def test_the_definitions_of_one_text_do_not_reach_another():

@@ -39,6 +39,14 @@ _LIMITS = re.compile(r"(?:\s*\\(no)?limits(?![a-zA-Z]))*")
 _SCOPE = re.compile(r"\\(?:[a-z]+style|over|atop|choose|brack|brace|rm|bf|it|sf|tt|cal)")
 _GRAFT = "\ue000"
 _FONTS = {"i": "font-style:italic;", "em": "font-style:italic;", "b": "font-weight:bold;"}
+# Common fonts have no small script letters, so they are italic, as in the TeX.
+_ITALIC = {
+    ord(sign): unicodedata.lookup("PLANCK CONSTANT")
+    if letter == "h"
+    else chr(0x1D44E + ord(letter) - ord("a"))
+    for sign in map(chr, (0x210A, 0x212F, 0x2134, *range(0x1D4B6, 0x1D4D0)))
+    if (letter := unicodedata.normalize("NFKC", sign)).isascii()
+}
 _FAMILIES = {"math-core-sans-serif-font": "font-family:sans-serif;"}
 
 
@@ -66,6 +74,7 @@ def _operators(tex: str) -> tuple[str, list[str]]:
 
 def _mend(element: Element) -> None:
     """What a browser would draw wrongly."""
+    element.text = element.text and element.text.translate(_ITALIC)
     if "\ufe01" in (element.text or ""):
         element.set("class", "script")
     elif element.text == "\u20d7":  # A combining arrow lands beside its letter.

@@ -8,7 +8,7 @@ from albilich.reports import drawing
 from albilich.reports import outline as b
 from albilich.reports.markup import Child, el
 
-GRAPH_ROOM = 1_100
+GRAPH_ROOM = 1_300
 """Pixels. In a wider drawing the nodes keep only their names."""
 
 _HEAD = Markup(

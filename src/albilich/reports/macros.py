@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
+from msgspec.structs import replace
+
 from albilich.tex.macros import Macro, definitions, ended
 from albilich.tex.tokens import Tokens
 
@@ -12,6 +14,7 @@ MAX_NESTING = 100
 
 COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.DOTALL)
 _ACTIVE = re.compile(rf"{COMMAND.pattern}|[_^]", re.DOTALL)
+_PROGRAM = re.compile(r"\\(?:[a-z]{2,20}_[a-z_]{2,40}:[nNcx]|csname|expandafter|ifx)")
 _TWO = "frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel sideset"
 _ONE = """sqrt hat widehat tilde widetilde bar overline underline vec dot ddot dddot check breve acute grave
 mathring overrightarrow overleftarrow overleftrightarrow underrightarrow underleftarrow overbrace underbrace
@@ -43,7 +46,11 @@ def separate(
         needed = not (each.macro.exact or each.macro.alias) or re.search(r"\w:? \Z", before[-3:])
         kept += [before, shown(text[each.start : each.end]) if needed else ""]
         position = each.end
-    usable = {name: macro for name, macro in macros.items() if macro.exact or not macro.alias}
+    usable = {
+        name: replace(macro, exact=False) if _PROGRAM.search(macro.body) else macro
+        for name, macro in macros.items()
+        if macro.exact or not macro.alias
+    }
     return usable, "".join(kept) + text[position:]
 
 
