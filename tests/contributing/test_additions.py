@@ -104,7 +104,13 @@ def test_definitions_go_with_what_uses_them(tmp_path):
     assert all(words in packet for words in ("if it is even", NOTATION, r"\mathbb N"))
 
 
-@pytest.mark.parametrize("heading", ["## Proof of gap\n\n", "##\xa0Proof of gap\n", "Proof of gap. "])
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("## Proof of gap\n\n", "##\xa0Proof of gap\n", "Proof of gap. ", "**Proof of Lemma gap.** "),
+        *("## Proof of gap (by induction)\n", "## Proof of `gap`, again\n", "## Proof of gap: parity\n"),
+    ],
+)
 def test_a_lemma_and_a_proof_that_uses_it(p, heading):
     done = p.run.add(f"**Lemma 5.** $n-1$ is even.\n\n*Proof.* Look. ∎\n\n{heading}By Lemma 5.")
     assert arguments(done) == [("lemma-5", False, []), ("gap", False, ["lemma-5"])]

@@ -23,7 +23,11 @@ SHOWN = 19_000
 """Characters of an object on file, which leave it within the limit of a statement."""
 
 _CITED = re.compile(rf"{CITATION.pattern}|`([\w.:-]+)`")
-_LAST_WORD = re.compile(r"\b(?:of|to|for)\s+(?:the\s+)?(?:[^\W\d]+[\s~]+)?[(`\"]*([\w.:-]*\w)[\s`\".:)]*\Z")
+# As in "Proof of gap", "Proof of Lemma gap" and "Proof of gap (second attempt)".
+_WORD = re.compile(
+    r"\b(?:of|to|for)\s+(?:the\s+)?(?:[^\W\d]+[\s~]+)??[(`\"]*([\w.:-]*\w)"
+    r"(?:[\s`\".:)]*\Z|[`\"]?\s*[(,;\u2013\u2014]|[`\"]?:\s|\s+--?\s)"
+)
 _REFUTES = re.compile(
     r"(?i)[\s#*_]*(?P<heading>(?:counterexample|refutation|disproof) (?:to|of) .{1,120}?)"
     r"(?:[.:](?=[\s*_])|\n)"
@@ -46,7 +50,7 @@ class Addition:
         words, own = subject(heading), {*outline.labels, *names_of(outline).values()}
         found = [*(ON_FILE + id for id in CITATION.findall(words)), *labels]
         found += [*re.findall(r"ref\{([^{}]*)\}", words), *(x.key for x in by_name(words, {}, []))]
-        found += _LAST_WORD.findall(words)
+        found += _WORD.findall(words)
         if not found or found[0] in own:
             return None
         # Or a slip in an id would make this a part of the proof before it.
