@@ -42,7 +42,8 @@ class Job:
         files: dict[str, bytes | Path] = {f"{_PACKAGES}/{path.name}": path for path in install.packages}
         files[f"start.{backend.suffix}"] = backend.driver.encode()
         arguments = [word.replace("{memory}", str(memory_mb)) for word in backend.arguments]
-        shell = ["/bin/sh", f"start.{backend.suffix}"] if backend.compiled else []
+        files |= {name: Path(__file__).with_name(name).read_bytes() for name in backend.helpers}
+        shell = ["/bin/sh", "-c", backend.launcher, backend.name] if backend.launcher else []
         self.process = Process(
             sandbox,
             [*shell, str(install.program), *arguments],
@@ -71,7 +72,7 @@ class Job:
             if ready := _READY.search(process.output):
                 version = ready[1].decode(errors="replace").strip()
                 process.output = process.output[ready.end() :]
-                text = b"%s\n%s\n" % (code, backend.epilogue.encode())
+                text = b"%s\n%s\n" % (backend.rewrite(code), backend.epilogue.encode())
                 (process.folder / f"job.{backend.suffix}").write_bytes(text)
                 furnish(process.folder, inputs)
                 start = time.monotonic()

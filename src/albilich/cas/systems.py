@@ -4,7 +4,8 @@ Each is started on a short driver that loads its libraries, fixes its seeds, pri
 waits for its cue on standard input, and then runs the job's file. A warm start is a driver that is waiting.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 import msgspec
 
@@ -31,7 +32,9 @@ class Backend(msgspec.Struct, frozen=True, kw_only=True):
     packages: tuple[str, ...] = ()  # the Python packages that it may import; it needs the first
     shelves: tuple[str, ...] = ()  # globs under its prefix, each match of which is a package
     expected: tuple[str, ...] = ()  # the packages whose absence is worth telling
-    compiled: bool = False  # whether the driver is a shell script, which is given the program
+    launcher: str = ""  # a shell script that is given the command, and runs in its place
+    helpers: tuple[str, ...] = ()  # files of this package that the launcher or the driver reads
+    rewrite: Callable[[bytes], bytes] = bytes  # what is done to the job's code
     nothing: str = ""  # a job that does nothing
 
     def stock(self, found: Sequence[str]) -> str:
@@ -108,26 +111,24 @@ CPP = Backend(
     program="g++",
     suffix="cpp",
     arguments=(),
-    driver=f"""\
+    # Or a job that is stopped would lose what it had printed.
+    driver="#include <stdio.h>\nstatic int by_lines = setvbuf(stdout, 0, _IOLBF, 0);\n",
+    launcher=f"""\
 set -e
 flags="-std=c++20 -O2 -pthread -ffp-contract=off -fmax-errors=5"
 flags="$flags -fsanitize=signed-integer-overflow -fno-sanitize-recover=all"
 [ "$(uname -m)" != x86_64 ] || flags="$flags -march=native"
 [ -e "$("$1" -print-file-name=libubsan.so)" ] || flags="$flags -fsanitize-undefined-trap-on-error"
-# Or a job that is stopped would lose what it had printed.
-echo '#include <stdio.h>
-static int unbuffered = setvbuf(stdout, 0, _IOLBF, 0);' >tmp/lines.cpp
 echo "{READY} cpp, $("$1" --version | head -n 1)"
 read cue
 if grep -q "include *.gmp" job.cpp; then libraries="-lgmpxx -lgmp"; fi
 if grep -q "include *.mpfr" job.cpp; then libraries="-lmpfr -lgmpxx -lgmp"; fi
-"$1" $flags tmp/lines.cpp job.cpp -o tmp/linked $libraries
+"$1" $flags start.cpp job.cpp -o tmp/linked $libraries
 # Under Landlock no file's mode can be changed, so the program goes into one that is executable.
 cp /bin/sh tmp/job
 cat tmp/linked >tmp/job
 exec tmp/job
 """,
-    compiled=True,
     nothing="int main() {}",
     habits="One C++20 file with a main(), compiled with -O2: for searches that Python is too slow for. "
     "Signed overflow stops the job, so hash with unsigned types. The stack has 8 MB.",
@@ -216,12 +217,26 @@ load "job.m2"
     ),
 )
 
+_COUNTS = re.compile(rb'"(?:\\.|[^"\\])*"|//.*|/\*(?s:.*?)\*/|(?<![\w@])(vdim|mult|degree|hilb)(?=\s*\()')
+
+
+def _with_exact_counts(code: bytes) -> bytes:
+    return _COUNTS.sub(lambda found: b"albilich_" + found[1] if found[1] else found[0], code)
+
+
 SINGULAR = Backend(
     name="singular",
     program="Singular",
     suffix="sing",
     arguments=("-q", "-t", "--no-rc", "--no-shell", "--random=1", "start.sing"),
+    launcher="""\
+if cc -shared -fPIC -o tmp/guard.so singular_guard.c 2>/dev/null; then export LD_PRELOAD="$PWD/tmp/guard.so"; fi
+exec "$@"
+""",
+    helpers=("singular_guard.c", "singular_counts.sing"),
+    rewrite=_with_exact_counts,
     driver=f"""\
+< "singular_counts.sing";
 // Landlock gives no semaphores. Without stand-ins, every library that loads this one would fail.
 LIB "resources.lib";
 if (!defined(Resources::NCORES)) {{
@@ -231,18 +246,21 @@ if (!defined(Resources::NCORES)) {{
     proc semaphore(int n) {{ return(0); }}
 }}
 string v = string(system("version"));
-print("{READY} Singular " + v[1] + "." + v[2] + "." + v[3] + "p" + v[4, size(v) - 3]);
+v = v[1] + "." + v[2] + "." + v[3] + "p" + v[4, size(v) - 3];
+if (system("getenv", "GUARDED") != "1") {{ v = v + ", in which an int or intvec may overflow unnoticed"; }}
+print("{READY} Singular " + v);
 kill v;
 """,
     cue='< "job.sing";\n',
     epilogue=";quit;",  # a last statement with no semicolon would be dropped in silence
-    habits="Declare a ring first and give every variable a type. int can overflow: use bigint. Load "
+    habits="Declare a ring first and give every variable a type. int and intvec have 32 bits: beyond that use "
+    "bigint, as in bigint(2)^40. Keep a vdim or mult that may be larger in a bigint or a def. Load "
     'libraries with LIB "primdec.lib"; and call std() before dim or reduce. It carries on after an error.',
-    install="sudo apt install singular",
+    install="sudo apt install singular gcc",
     install_without_root=_conda("singular"),
     out_of_memory=r"no more memory",
-    noise=(r"^System \d+k:\d+k Appl .*\n",),
-    errors=r"   \? ",
+    noise=(r"^System \d+k:\d+k Appl .*\n", r"albilich_(?=vdim|mult|degree|hilb)"),
+    errors=r"   \? |// \*\* .*(?i:overflow)|Singular : signal \d+",  # it carries on even after a crash
     files=("lib/singular", "libexec/singular", "share/singular", "share/factory", "/etc/singular"),
 )
 
