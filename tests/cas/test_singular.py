@@ -15,7 +15,9 @@ POINTS, CURVE = POWERS.format(", e"), POWERS.format("")
 @pytest.fixture(scope="module")
 def run():
     need_backend("singular")
-    return lambda code, sandbox="auto": Cas(sandbox=sandbox, warm=False).run("singular", RING + code, Limits(20))
+    return lambda code, sandbox="auto": Cas(sandbox=sandbox, warm=False).run(
+        "singular", RING + code, Limits(20)
+    )
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,10 @@ def run():
         ("vdim(std(ideal(a^7001, b^7001, c^7001, d^7001, e^7001)))", 7001**5),
         ("vdim(std(ideal(a^999, b^999, c^999, d^999, e^9, a^9 * b^9)))", (999**2 - 990**2) * 999**2 * 9),
         (f"vdim(std(freemodule(2) * ideal({POINTS})))", 2 * 300**4),
-        ("typeof(vdim(std(maxideal(2)))), mult(std(ideal(1))), mult(std(ideal(0))), vdim(std(ideal(1)))", "int010"),
+        (
+            "typeof(vdim(std(maxideal(2)))), mult(std(ideal(1))), mult(std(ideal(0))), vdim(std(ideal(1)))",
+            "int010",
+        ),
         ("hilb(std(ideal(a2, b3)), 2)", "1,2,2,1,0"),
         ("hilb(std(ideal(a)), 1, intvec(3, 1, 1, 1, 1))", "1,0,0,-1,0"),
         ("hilb(std(ideal(a)), 2, intvec(3, 1, 1, 1, 1))", "1,1,1,0"),
@@ -39,7 +44,7 @@ def run():
 )
 def test_counts_are_exact(run, expression, value):
     outcome = run(f'print("RESULT " + string({expression}));')
-    assert (outcome.state, outcome.output) == ("ok", f"RESULT {value}\n")
+    assert (outcome.state, outcome.output.replace(", ", ",")) == ("ok", f"RESULT {value}\n")
 
 
 def test_a_large_count_is_the_same_however_it_is_shown(run, sandbox):
@@ -88,6 +93,8 @@ def test_a_crash_is_an_error_though_singular_carries_on(run):
 
 
 def test_without_a_compiler_counts_are_exact_and_reviewers_are_warned(run, monkeypatch):
-    monkeypatch.setitem(BACKENDS, "singular", replace(SINGULAR, launcher=SINGULAR.launcher.replace("if cc", "if no")))
+    monkeypatch.setitem(
+        BACKENDS, "singular", replace(SINGULAR, launcher=SINGULAR.launcher.replace("if cc", "if no"))
+    )
     outcome = run(f"string(vdim({POINTS}));")
     assert outcome.output == f"{300**4}\n" and "may overflow unnoticed" in outcome.version

@@ -133,6 +133,21 @@ def test_the_sandbox_and_caps_hold_and_a_cancelled_job_dies(cluster, make, tmp_p
     assert cluster.compute(bench, task, "while True: pass", wait=120)["state"] == "timeout"
 
 
+def test_output_and_files_come_back_from_a_job_that_is_stopped_and_go_to_the_next(cluster, bench):
+    cluster.worker()
+    cluster.offers("sympy")
+    token = as_json("task", "next", bench.path, "--worker", "ann", env=cluster.env)["token"]
+    task = bench.run.task(token)
+    code = "import time; open('out/best', 'wb').write(bytes([255, 0])); print('so far'); time.sleep(300)"
+    cluster.compute(bench, task, code, hours=0.1)
+    until(lambda: bench.run.job("cas-1")["output"] == "so far\n")
+    assert bench.run.cancel_job("cas-1")["output"] == "so far\n[cancelled]\n"
+    done = cluster.compute(bench, task, "print(*open('cas-1/best', 'rb').read())", inputs=["cas-1"], wait=120)
+    assert done["output"] == "255 0\n"
+    bench.send(task, claims=[claim("a")], inferences=[proof("a", "cas-2")])
+    assert "255 0" in as_json("task", "next", bench.path, "--worker", "bo", env=cluster.env)["packet"]
+
+
 def test_each_job_goes_to_a_worker_that_has_its_backend(cluster, bench, monkeypatch):
     waive(monkeypatch)
     require("pari", shutil.which("gp"))
