@@ -30,5 +30,5 @@ benchmarks: .venv/dev
 
 # Needs uv.
 lock:
-	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate --prerelease disallow \
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate --prerelease explicit \
 		pyproject.toml --output-file constraints.txt

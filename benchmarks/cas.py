@@ -11,6 +11,7 @@ from albilich.cas.sandbox import candidates
 ROUNDS = 5
 JOBS = {
     "sympy": "import sympy\nx = sympy.Symbol('x')\nprint(sympy.factor(x**12 - 1))",
+    "cpp": '#include <cstdio>\nint main() { printf("%d\\n", 6 * 7); }',
     "gap": 'Print(Size(DerivedSubgroup(SymmetricGroup(8))), "\\n");',
     "sage": "print(factor(ZZ['x'].gen()^12 - 1))",
     "macaulay2": "R = QQ[x]; print toString factor(x^12 - 1)",

@@ -12,7 +12,7 @@ from cas.needs import eventually, need_backend
 from engine.test_computations import poll, start
 from program import albilich, as_json
 
-from albilich import Rejected
+from albilich import Rejected, Run
 from albilich.cas.runner import Cas
 from albilich.engine import job_progress, jobs
 from albilich.engine.loop import Loop
@@ -125,6 +125,25 @@ def test_the_users_limits_hold(make):
     with pytest.raises(Rejected, match="did not start"):
         bench.run.call(review.token, "cas_cancel", {"id": "cas-1"})
     assert bench.run.call(bench.force().token, "cas_cancel", {"id": "cas-1"})["state"] == "cancelled"
+
+
+def test_a_chain_of_tiny_long_jobs_does_not_keep_a_stalled_run_going(make, monkeypatch):
+    monkeypatch.setattr("albilich.planning.jobs.FEW", 1)
+    task = (bench := make(cas_total_hours=1)).take()
+    assert [start(bench, task, "1", hours=0.01, wait=60)["state"] for _ in range(2)] == ["ok", "ok"]
+    with pytest.raises(Rejected, match="used up"):
+        start(bench, task, "1", hours=0.01)
+
+
+def test_a_job_ends_when_its_run_is_deleted(make, tmp_path):
+    run = Run.create(path := tmp_path / "doomed", "Is it?")
+    job = {"backend": "sympy", "question": "Any?", "scope": "All.", "code": SEARCH, "hours": 0.05}
+    run.call(run.next_task("ann").token, "cas_start", job)
+    eventually(lambda: run.job("cas-1")["output"])
+    with run.reading() as state:
+        process = psutil.Process(int(state.objects["cas-1"].holder.split()[1]))
+    path.unlink()
+    eventually(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
 
 
 @pytest.mark.parametrize("how", ["solved", "stopped", "shut down"])

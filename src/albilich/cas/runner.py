@@ -48,11 +48,14 @@ class Cas:
         self._warm = warm
         self._lock = threading.Lock()
         self._probed: Sandbox | str | None = None
+        self._found: dict[str, Install] = {}
         self._spares: dict[str, Job] = {}
         self._activity = Activity("Computer algebra")
 
     def _locate(self, name: str) -> Install | None:
-        return locate(_known(name), self._programs.get(name))
+        if name not in self._found and (install := locate(_known(name), self._programs.get(name))):
+            self._found[name] = install
+        return self._found.get(name)
 
     def backends(self) -> dict[str, Backend]:
         """The installed backends."""

@@ -230,7 +230,8 @@ SINGULAR = Backend(
     suffix="sing",
     arguments=("-q", "-t", "--no-rc", "--no-shell", "--random=1", "start.sing"),
     launcher="""\
-if cc -shared -fPIC -o tmp/guard.so singular_guard.c 2>/dev/null; then export LD_PRELOAD="$PWD/tmp/guard.so"; fi
+if cc -shared -fPIC -o tmp/guard.so singular_guard.c 2>/dev/null
+then export LD_PRELOAD="$PWD/tmp/guard.so"; fi
 exec "$@"
 """,
     helpers=("singular_guard.c", "singular_counts.sing"),
@@ -253,8 +254,8 @@ kill v;
 """,
     cue='< "job.sing";\n',
     epilogue=";quit;",  # a last statement with no semicolon would be dropped in silence
-    habits="Declare a ring first and give every variable a type. int and intvec have 32 bits: beyond that use "
-    "bigint, as in bigint(2)^40. Keep a vdim or mult that may be larger in a bigint or a def. Load "
+    habits="Declare a ring first and give every variable a type. int and intvec have 32 bits: beyond that "
+    "use bigint, as in bigint(2)^40. Keep a vdim or mult that may be larger in a bigint or a def. Load "
     'libraries with LIB "primdec.lib"; and call std() before dim or reduce. It carries on after an error.',
     install="sudo apt install singular gcc",
     install_without_root=_conda("singular"),

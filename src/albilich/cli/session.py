@@ -170,6 +170,11 @@ def solve(run: Run, backends: dict[str, Backend], config: Config, *, ui: bool, a
         say_json(run.status() | {"run": str(run.path), "report": str(report)})
     else:
         say("\n".join(["", *verdict_lines(run), f"Report: {report}"]))
+    for job in (job for job in run.jobs(live=True) if job["hours"] and reason not in ("solved", "stopped")):
+        say(
+            f"{job['id']} is {job['progress']}. To stop it: albilich jobs {run.path} {job['id']} --cancel",
+            err=True,
+        )
     if reason == "interrupted":
         say(f"Interrupted. To go on: albilich solve {run.path}", err=True)
     return exit_code(run, reason)

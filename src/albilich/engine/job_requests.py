@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from albilich.cas.cases import PLACEHOLDER
 from albilich.cas.files import MAX_FILES
 from albilich.cas.outcome import Limits
+from albilich.cas.process import DISK_MB
 from albilich.engine.lineage import lineage
 from albilich.errors import Rejected
 from albilich.kernel import objects as o
@@ -18,8 +19,7 @@ from albilich.planning.settings import Settings, settings_of
 from albilich.tasks.tools import CasStart
 
 MAX_UNFINISHED = 8
-MAX_INPUT_MB = 128
-"""Half of a job's disk."""
+MAX_INPUT_MB = DISK_MB // 2
 LONG_ROLES = ("researcher", "adversary")
 
 
@@ -40,7 +40,8 @@ def caps(state: State, task: str, cores: int) -> str:
     settings = settings_of(state)
     text = (
         f"Caps on a job, or on each of its cases: {settings.cas_seconds:g} s, {settings.cas_memory_mb} MB of "
-        f"memory, 256 MB of disk. Up to {cores} case(s) run at once, each in a process of its own. In all a "
+        f"memory, {DISK_MB} MB of disk. Up to {cores} case(s) run at once. Each starts a process, which can "
+        "take a second, so loop over small ones inside a case. In all a "
         f"job may print {Limits().output_bytes:,} bytes ({o.MAX_TEXT:,}, and a short line for each case, if "
         f"it is to be cited), and leave {settings.cas_out_mb} MB in {MAX_FILES:,} files. It ends with your "
         "task"
@@ -90,7 +91,8 @@ def _faults(state: State, task: str, request: CasStart) -> Iterator[str]:
     elif len(running := running_long(state)) >= settings_of(state).cas_long_jobs:
         yield f"no further long job may run beside {', '.join(job.id for job in running)}"
     elif request.hours > (left := hours_left(state)):
-        yield f"`hours` may be at most {int(left * 1000) / 1000:g} now"
+        most = int(left * 1000) / 1000
+        yield f"`hours` may be at most {most:g} now" if most else "this run's long jobs are used up"
 
 
 def _inputs(state: State, task: str, entry: str) -> Sequence[o.File]:

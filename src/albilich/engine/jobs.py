@@ -28,7 +28,7 @@ from albilich.kernel.computations import reproduces
 from albilich.kernel.events import Patch
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
-from albilich.planning.jobs import HOUR, is_moot, result_of, unfinished
+from albilich.planning.jobs import HOUR, is_moot, is_stopped, result_of, unfinished
 from albilich.planning.settings import settings_of
 from albilich.store.jobs import Progress
 from albilich.store.log import Store
@@ -46,8 +46,9 @@ SILENCE = 900
 
 
 class Jobs:
-    def __init__(self, store: Store, machine: Machine) -> None:
-        self.store, self.machine = store, machine
+    def __init__(self, store: Store, machine: Machine, *, alone: bool = False) -> None:
+        """`alone` is for the process that does nothing but run one job."""
+        self.store, self.machine, self.alone = store, machine, alone
         self.cas = machine.cas()
         # A running job's thread keeps this object alive, so only the end of the process cuts one short.
         weakref.finalize(self, self.cas.close)
@@ -134,10 +135,15 @@ class Jobs:
         with self._ended:
             self._ended.notify_all()
 
-    def _is_unwanted(self, job: o.Computation) -> bool:
+    def _is_unwanted(self, job: o.Computation, *, again: bool = False) -> bool:
+        if self.alone and not self.store.path.exists():
+            return True
         with suppress(AlbilichError), self.store.reading() as state:  # a busy file is no reason to stop
-            moot = job.hours and not result_of(state, job.id) and state.derived(is_moot)
-            return bool(moot) or self.store.workbench.must_stop(job.id)
+            if again:
+                moot = self.alone and state.derived(is_stopped)
+            else:  # It has a result if another machine has given it up as lost.
+                moot = bool(result_of(state, job.id) or (job.hours and state.derived(is_moot)))
+            return moot or self.store.workbench.must_stop(job.id)
         return False
 
     def _run(
@@ -161,7 +167,7 @@ class Jobs:
 
         def cancelled() -> bool:
             watch(batch)
-            return self._is_unwanted(job) or (bool(job.hours) and not self.store.path.exists())
+            return self._is_unwanted(job, again=bool(first))
 
         return batch.run(width, cancelled, together), batch.failure
 
@@ -171,9 +177,10 @@ class Jobs:
             self._ended.wait(seconds)
 
     def finish(self, state: State, id: str, outcome: Outcome) -> None:
+        bench, settings = self.store.workbench, settings_of(state)
+        bench.forget(id)
         if result_of(state, id):
             return
-        bench, settings = self.store.workbench, settings_of(state)
         room = settings.cas_files_mb * MB - bench.size() if outcome.files else 0
         files, unkept = list[o.File](), [*outcome.unkept]
         for name, data in sorted(outcome.files.items(), key=lambda file: len(file[1])):
@@ -193,7 +200,6 @@ class Jobs:
             job_requests.unkept_remark(settings, unkept),
         )
         self.log(state, result)
-        bench.forget(id)
 
     def cancel(self, state: State, task: str) -> None:
         """Inside `writing`: stop the jobs that do not outlive this task."""
@@ -326,7 +332,7 @@ class Jobs:
 
 
 def _supervise_one(path: str, id: str, machine: dict[str, Any]) -> None:
-    with closing(Jobs(Store.open(Path(path)), Machine(**machine))) as jobs:
+    with closing(Jobs(Store.open(Path(path)), Machine(**machine), alone=True)) as jobs:
         # As at a shutdown: the job's output and files are worth the moment that it takes to keep them.
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=jobs.cas.close).start())
         with jobs.store.reading() as state:

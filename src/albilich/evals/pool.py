@@ -68,6 +68,9 @@ async def solve_all(trials: Sequence[Trial], crews: Mapping[str, Crew], jobs: in
                 raise
             except AlbilichError as error:
                 raise AlbilichError(f"{name}: {error}") from error
+            finally:  # or the long jobs of all trials would pile up
+                for job in (job for job in run.jobs(live=True) if job["hours"]):
+                    await asyncio.to_thread(run.cancel_job, job["id"])
 
     return await _each(trials, solve, jobs, tell)
 

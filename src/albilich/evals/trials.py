@@ -20,7 +20,7 @@ from albilich.planning.settings import parse_settings, settings_of
 
 BASE = "base"
 _STEM = re.compile(r"([0-9a-f]{10})-([1-9]\d*)")
-_FREE = ("parallel", "lease_minutes", "cas_jobs", "blocked", "library")
+_FREE = ("parallel", "lease_minutes", "cas_jobs", "cas_cores", "blocked", "library")
 
 
 class Trial(Struct, frozen=True):

@@ -12,6 +12,9 @@ from albilich.planning.research import why_closed
 from albilich.planning.settings import settings_of
 
 HOUR = 3600
+FEW, AN_HOUR = 8, 2
+"""A run may have a few long jobs, or so many for each of its hours. Each brings a task, so a chain of tiny
+ones would keep a stalled run spending."""
 
 
 def result_of(state: State, job: str) -> o.Result | None:
@@ -38,6 +41,8 @@ def hours_left(state: State) -> float:
     for job in state.derived(_long_jobs):
         result = result_of(state, job.id)
         used += min(job.hours, result.seconds / HOUR) if result else job.hours
+    if len(state.derived(_long_jobs)) >= max(FEW, AN_HOUR * settings.cas_total_hours):
+        return 0
     limits = [settings.cas_hours, settings.cas_total_hours - used]
     if settings.max_minutes:
         limits.append(settings.max_minutes / 60 - state.seconds / HOUR - used)
@@ -49,10 +54,14 @@ def is_awaiting_jobs(state: State) -> bool:
     return bool(running_long(state)) and _can_use_results(state)
 
 
+def is_stopped(state: State) -> bool:
+    halts = [x.action for x in state.on(o.ROOT, o.Steering) if x.action in ("pause", "stop")]
+    return o.ROOT in state.paused and halts[-1:] == ["stop"]
+
+
 def is_moot(state: State) -> bool:
     """Whether long jobs are to be stopped. A pause, or the end of the budget, leaves them running."""
-    halts = [x.action for x in state.on(o.ROOT, o.Steering) if x.action in ("pause", "stop")]
-    return (o.ROOT in state.paused and halts[-1] == "stop") or verdict_of(state).outcome == "solved"
+    return is_stopped(state) or verdict_of(state).outcome == "solved"
 
 
 def _can_use_results(state: State) -> bool:
