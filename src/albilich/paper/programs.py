@@ -23,18 +23,21 @@ def files(program: Program, read: Callable[[o.File], bytes]) -> dict[str, bytes]
     job, system = program.job, BACKENDS[program.job.backend]
     driver = f"start.{system.suffix}"
     how = {name: getattr(system, name) for name in ("program", "suffix", "cue", "epilogue")} | {
-        "shell": ["/bin/sh", driver] if system.compiled else [],
+        "shell": ["/bin/sh", "-c", system.launcher, system.name] if system.launcher else [],
         # Without -S, Python finds the user's own packages.
         "arguments": [x.replace("{memory}", str(MEMORY_MB)) for x in system.arguments if x != "-S"],
-        "cases": job.cases,
+        "cases": [system.rewrite(case.encode()).decode() for case in job.cases],
         "until": job.until,
     }
     texts = {
-        f"program.{system.suffix}": job.code,
+        f"program.{system.suffix}": system.rewrite(job.code.encode()).decode(),
         "output.txt": program.output,
         driver: system.driver.replace(READY, "Running on"),
         "job.json": json.dumps(how, indent=1),
         "run.py": resources.files(__package__).joinpath("run.py.txt").read_text("utf-8"),
+        **{
+            name: resources.files("albilich.cas").joinpath(name).read_text("utf-8") for name in system.helpers
+        },
     }
     found = {x.name: read(x) for x in job.inputs} | {name: x.encode() for name, x in texts.items()}
     return {f"{FOLDER}/{job.id}/{name}": content for name, content in found.items()}
