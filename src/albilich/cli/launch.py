@@ -23,6 +23,7 @@ from albilich.cli.output import say
 from albilich.engine.problem import read_problem
 from albilich.engine.run import QUESTION_TOKENS, Run
 from albilich.errors import AlbilichError
+from albilich.planning.settings import settings_of
 from albilich.web.audience import OPEN
 from albilich.web.server import Dashboard
 from albilich.web.starter import Kind
@@ -62,6 +63,9 @@ class Launcher:
         return session.choose_backends(self._config, ask=False)
 
     def terms(self, run: Run) -> list[tuple[str, str]]:
+        with run.reading() as state:
+            if settings_of(state).paper:
+                raise AlbilichError("This run writes a paper. Give `albilich paper` again to go on with it.")
         return session.terms(run, self._backends)
 
     @cached_property

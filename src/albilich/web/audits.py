@@ -35,7 +35,7 @@ class AuditPassages(Passages):
                 names[place.on] = f"the proof of {name}"
             elif place.on != o.ROOT:
                 names[place.on] = name.replace(" in the text", f" at line {place.line}")
-        return names | {x.id: f"[{clip(printed(x.location), 28)}]" for x in state.all(o.Source)}
+        return names | {x.id: clip(printed(x.location), 32) for x in state.all(o.Source)}
 
     def words(self, text: str) -> str:
         return self.referee.printed(authors_words(text))

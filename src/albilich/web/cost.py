@@ -10,7 +10,7 @@ from albilich.kernel.events import Usage
 from albilich.planning.history import history_of
 from albilich.planning.settings import settings_of
 from albilich.reports.markup import Child, el
-from albilich.reports.passages import duration
+from albilich.reports.passages import count, duration
 from albilich.scheduler.budget import tasks_spent
 from albilich.web.scene import Scene, table, words
 
@@ -103,6 +103,8 @@ def _by_role(scene: Scene) -> Markup:
 
 def page(scene: Scene) -> Iterator[Child]:
     yield el("h3", "Against the budget"), budget(scene), scene.buttons(o.ROOT, "budget")
+    if uncounted := len(scene.state.tasks) - tasks_spent(scene.state):
+        yield el("p.quiet", f"{count(uncounted, 'task')} besides: cut short, imported, or your questions.")
     if outside := sum(task.model is None for task in scene.state.tasks.values()):
         yield el("p.quiet", f"Outside workers report no tokens or cost. They took {outside:,} of the tasks.")
     if (asked := scene.state.asked).tokens:

@@ -7,6 +7,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.meaning import Meanings
 from albilich.kernel.outcome import verdicts_of
 from albilich.kernel.status import withdrawn
+from albilich.planning.settings import settings_of
 from albilich.reports import outline as b
 from albilich.reports import questions
 from albilich.reports.markup import Child, el
@@ -109,7 +110,8 @@ def _claim(scene: Scene, claim: o.Claim) -> Iterator[Child]:
     yield say.credit(claim), say.lean(claim.id)
     alive = [x for x in arguments if not withdrawn(state, x.id)]
     grave = (["challenge"] if alive else []) + (["retract"] if any(not x.refutes for x in alive) else [])
-    actions = ("hint", "focus", "pause") if say.status.of(claim.id) == "open" else ("hint",)
+    actions: tuple[str, ...] = ("hint", "focus", "pause") if say.status.of(claim.id) == "open" else ("hint",)
+    actions = () if scene.audit and not settings_of(state).repair else actions
     yield scene.buttons(claim.id, *actions, *grave, *(() if scene.audit else ("add", "explore")))
     yield (card(scene, id) for id in Meanings(state).of(claim.id))
     used = {say.status.proof.get(literal) for literal in (claim.id, o.NOT + claim.id)}
