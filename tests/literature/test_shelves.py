@@ -182,13 +182,14 @@ def test_any_text_is_a_safe_query(run, query):
 @pytest.mark.parametrize(
     ("written", "said"),
     [
-        (r"$|A+B| \le \frac12 \sqrt{n}$", "size of a plus b is at most half square root n"),
+        (r"$|A+B| \le \frac12 \sqrt{n}$", "size of a sum b is at most half square root n"),
+        (r"generalized Sato--Tate, Erd\H{o}s-Ko-Rado", "generalized sato-tate gst, erdos-ko-rado ekr"),
         ("n ≥ 0 in \u2124", "n is nonnegative in integers"),
         (
             r"a $p$-adic \emph{colouring}\label{x} of $\alpha \in \mathbb{Q}$",
             "a p -adic coloring of alpha in rationals",
         ),
-        (r"$f(x+y) \leq f(x) + f(y)$", "f(x plus y) is at most f(x) plus f(y) subadditive"),
+        (r"$f(x+y) \leq f(x) + f(y)$", "f(x sum y) is at most f(x) sum f(y) subadditive"),
     ],
 )
 def test_formulas_are_read_aloud(written, said):

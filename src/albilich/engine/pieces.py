@@ -14,7 +14,7 @@ from albilich.literature import bibliography
 from albilich.literature.documents import Document, Piece
 from albilich.literature.pages import PDF_PAGE_END, cuts, pdf_page
 from albilich.literature.ranking import SNIPPET
-from albilich.literature.spoken import Voice, acronyms
+from albilich.literature.spoken import Voice
 from albilich.manuscript.assemble import assemble
 from albilich.manuscript.kinds import usual
 from albilich.manuscript.latex import outline_tex
@@ -71,11 +71,8 @@ def _read(document: Document) -> Manuscript:
     return Manuscript("", body=Body(document.text))
 
 
-def _title(item: Item, spelt: dict[str, str]) -> str:
-    title = lettered(item.name.partition("(")[2].removesuffix(")"))
-    letters = re.sub(r"\W", "", title)
-    more = (y if x in title else x if re.sub(r"\W", "", y) in letters else "" for x, y in spelt.items())
-    return " ".join([title, *more])
+def _title(item: Item) -> str:
+    return item.name.partition("(")[2].removesuffix(")")
 
 
 def _passages(body: Body, start: int, end: int) -> Iterator[tuple[int, int, None]]:
@@ -111,9 +108,8 @@ def _entries(document: Document) -> Iterator[Piece]:
 def _of_paper(document: Document) -> Iterator[Piece]:
     paper, at = _read(document), 0
     body, voice, printed = paper.body, Voice(paper.macros), PDF_PAGE_END in document.text
-    spelt = acronyms((item.name for item in paper.items), lettered(body.text)) if paper.items else {}
     for definition in (item for item in paper.items if item.kind == "definition"):
-        voice.learn(_title(definition, {}), definition.statement.text)
+        voice.learn(_title(definition), definition.statement.text)
     labels = {*re.findall(r"\\label\s*(?:\[\w*\])?\{([^{}]*)\}", body.text)}
     for start, end, item in _stretches(paper):
         if not (text := body.text[start:end].strip()):
@@ -126,7 +122,7 @@ def _of_paper(document: Document) -> Iterator[Piece]:
         if item:
             # The reader makes up a key for a statement that has no label.
             names = {"name": lettered(item.name), "label": item.key if item.key in labels else ""}
-            yield replace(piece, kind=item.kind, title=voice.say(_title(item, spelt)), **names)
+            yield replace(piece, kind=item.kind, title=voice.say(_title(item)), **names)
         elif re.search(r"\w\w", piece.spoken):
             yield piece
 

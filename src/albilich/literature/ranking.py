@@ -12,7 +12,7 @@ MATCHES = 400
 _STATEMENTS, _PASSAGES = 64, 12
 """That the model reads, at a few milliseconds each."""
 _WORTH = {"result": 1.0, "definition": 0.75, "other": 0.75, "entry": 0.75, "passage": 0.6}
-_BY_WORDS, _BY_KIND = 0.03, 0.15
+_BY_WORDS, _BY_KIND = 0.01, 0.15
 """What these add to the model's nearness, which is below 1.5."""
 SNIPPET = 500
 

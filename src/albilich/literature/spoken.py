@@ -1,7 +1,6 @@
 """Mathematics as it is read aloud, since a query says "at most" where a paper has \\leq."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -24,7 +23,7 @@ _FORMULA = re.compile(
     r"""(?sx) \$\$.*?\$\$ | \$.*?\$ | \\\[.*?\\\] | \\\(.*?\\\)
     | \\begin\{(equation|align|gather|multline|eqnarray|displaymath)\*?\}.*?\\end\{\1\*?\}"""
 )
-_POINTER = re.compile(r"\\(?:label|uses|[a-zA-Z]*ref|cite[a-z]*|index)\*?(?:\[[^\]]*\])?\{[^{}]*\}")
+_POINTER = re.compile(r"\\(?:label|uses|lean|[a-zA-Z]*ref|cite[a-z]*|index)\*?(?:\[[^\]]*\])?\{[^{}]*\}")
 _SILENT = re.compile(
     r"\\(?:begin|end)\{[^{}]*\}|\\(?:left|right|[bB]igg?[lr]?|q?quad|nonumber)(?![a-zA-Z])|\\[,;!: ]|[&~]"
 )
@@ -33,6 +32,7 @@ _HEAD = r"(?:\\[a-zA-Z]+\{\w+\}|\\[a-zA-Z]+|(?<![a-zA-Z\\])[a-zA-Z])(?:[_^](?:\{
 _CALL = re.compile(rf"({_HEAD})\s*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\((?:[^()]|\([^()]*\))*\))")
 _APPLIED = re.compile(rf"({_HEAD})\s*(?=[\[(])")
 _OPENING = re.compile(r"\\begin\{[\w*]+\}|\\[\[(]|\$")
+_NAMES = re.compile(r"\b(?:\w{5,20} )?(?P<names>[A-Z][^\W\dA-Z]+(?:[-\u2013]+[A-Z][^\W\dA-Z]+){1,4})")
 _SHAPES = {"f=f": "invariant", "f<f": "not increase", "f<f+f": "subadditive", "f=f+f": "additive"}
 _MAX_TEXT = 4_000
 _DEPTH = 4
@@ -129,7 +129,7 @@ class Voice:
     def say(self, text: str) -> str:
         text = _FORMULA.sub(lambda x: self._formula(x[0]), self._expanded(text))
         # A PDF, and many a query, has its symbols outside any formula.
-        text = _SYMBOL.sub(_word, _SILENT.sub(" ", text))
+        text = _SYMBOL.sub(_word, _SILENT.sub(" ", _NAMES.sub(_with_initials, text)))
         return in_usual_words(re.sub(r"[{}$\[\]\\;*]", " ", text))
 
 
@@ -139,11 +139,7 @@ def _word(symbol: re.Match[str]) -> str:
     return f" {symbol[0].partition('{')[2]} " if symbol[0][0] == "\\" else symbol[0]
 
 
-def acronyms(titles: Iterable[str], text: str) -> dict[str, str]:
-    """Those of these titles that the text also spells out with capitals, as RH and Riemann Hypothesis."""
-    found = {}
-    for short in sorted({x for title in titles for x in re.findall(r"\b[A-Z]{2,5}\b", title)})[:50]:
-        pattern = "[-\u2013 ]{1,2}".join(rf"{letter}[^\W\dA-Z_]{{3,}}" for letter in short)
-        if spelt := re.search(pattern, text):
-            found[short] = spelt[0]
-    return found
+def _with_initials(names: re.Match[str]) -> str:
+    """Authors shorten Gauss-Bonnet-Chern to GBC, and generalized Sato-Tate to GST."""
+    words = re.findall(r"\w+", names[0] if len(re.findall(r"\w+", names["names"])) < 3 else names["names"])
+    return f"{names[0]} {''.join(word[0] for word in words)}" if words[2:] else names[0]
