@@ -2,6 +2,7 @@ import pytest
 from bench import claim, proof, route
 from literature.servers import ARXIV_ID, DOI, STATEMENT
 from program import albilich, as_json
+from simulation import StandIn, simulate
 
 from albilich.engine import replay
 from albilich.errors import AlbilichError, Rejected
@@ -168,3 +169,20 @@ def test_what_cannot_be_fetched_is_said_and_a_wrong_id_fetches_no_other_paper(be
     wrong, closed = bench.run.fetch()
     assert "not confirmed" in wrong.problem and f"https://doi.org/{DOI}" in closed.problem
     assert not bench.run.status()["settings"]["library"]
+
+
+class Librarian(StandIn):
+    def reply(self, state, task, chance):
+        return {"summary": "Nothing like it is known.", "precedents": works("B. Poe, The book of gears")}
+
+
+def test_a_built_in_worker_searches_on_a_stopped_run_and_does_no_research(bench):
+    bench.add(claims=[claim("a"), claim("b")], inferences=[proof("a")])
+    bench.accept("inference-1")
+    bench.run.steer("stop")
+    bench.run.seek_prior_work()
+    before = len(bench.state.tasks)
+    simulate(bench.run, Librarian(0))
+    assert [task.duty for task in bench.state.tasks.values()][before:] == ["prior"]
+    assert "NOT CONFIRMED" in albilich("prior", bench.run.path, "--outside").stdout
+    assert bench.run.status()["stop_reason"] == "stopped"

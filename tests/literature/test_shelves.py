@@ -86,6 +86,7 @@ def test_other_words_no_label_and_prose(run):
         9,
         None,
     ]
+    assert search(run, "w(a, b) = w(b, a)")[0]["label"] == "swap"
     assert search(run, "swapping the arguments of the wobble")[0]["label"] == "swap"
     assert place(search(run, "Erdős")[0]) == [None, None, "one/parts/teeth.tex", 9, None]
 

@@ -22,6 +22,7 @@ from albilich.reports.best import best_lines
 from albilich.reports.contributed import brief, left_out
 from albilich.reports.describe import STANCES, clip, line
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
+from albilich.reports.prior_work import papers_needed
 from albilich.scheduler.budget import tightest
 from albilich.scheduler.plan import plan
 
@@ -65,7 +66,7 @@ def _answer(state: State, verdict: Verdict) -> Iterator[str]:
     if standard := [id for id in sources_under(state, verdict.spine) if state.standing[id] == "standard"]:
         yield f"It uses {', '.join(standard)}: known to the reviewers, not checked against a text."
     if sources := recalled(state, verdict.spine):
-        yield f"It rests on {', '.join(sources)}. Supply each with --ref, or `albilich steer RUN grant` it."
+        yield f"It rests on {', '.join(sources)}, which nobody has checked against a text."
     if verdict.contrary:
         yield f"An integrated route is held back by {', '.join(verdict.contrary)}."
 
@@ -91,6 +92,7 @@ def verdict_lines(run: Run) -> list[str]:
         lines += exploration.lines(state)
         if state.asked.tokens:
             lines.append(f"Questions: {spending(state.asked)}, apart from the budget")
+        lines += papers_needed(state, run.path)
         if state.lost.tokens:
             lines.append(f"Broken requests: counted at their worst, as {spending(state.lost)}")
         used = f", {spending(state.spent)}" if state.spent.tokens else ""

@@ -122,6 +122,7 @@ def _of_paper(document: Document) -> Iterator[Piece]:
         if item:
             # The reader makes up a key for a statement that has no label.
             names = {"name": lettered(item.name), "label": item.key if item.key in labels else ""}
+            piece = replace(piece, relations=voice.relations(prose))
             yield replace(piece, kind=item.kind, title=voice.say(_title(item)), **names)
         elif re.search(r"\w\w", piece.spoken):
             yield piece

@@ -78,11 +78,12 @@ class Shelves:
     def search(self, query: str, document: str | None = None) -> list[Hit]:
         """The statements and passages that best answer a query, in one document or in all."""
         self._catch_up()
-        spoken = Voice().say(query := query.encode(errors="replace").decode())
+        query = query.encode(errors="replace").decode()
+        spoken, relations = Voice().say(query), Voice().relations(query)
         with self._store.reading():
             number = None if document is None else self._library.number(document)
-            matches = self._index.matches(spoken, number, ranking.MATCHES)
-        found = ranking.best(query, spoken, matches)[:MAX_HITS]
+            matches = self._index.matches(" ".join([*relations, spoken]), number, ranking.MATCHES)
+        found = ranking.best(query, spoken, relations, matches)[:MAX_HITS]
         with self._store.reading():
             ids = self._library.numbers()
             documents = {number: self._library.get(ids[number]) for number in {x.number for x in found}}

@@ -117,9 +117,9 @@ def made(type: str, fields: Mapping[str, str]) -> Entry:
 
 def parse(text: str, complain: Callable[[str], None] = lambda _: None) -> dict[str, Entry]:
     """By key, each standing alone. `complain` is told what could not be read."""
-    from pybtex.database.input.bibtex import LowLevelParser, month_names  # type: ignore[import-untyped]
-    from pybtex.exceptions import PybtexError  # type: ignore[import-untyped]
-    from pybtex.utils import CaseInsensitiveDict  # type: ignore[import-untyped]
+    from pybtex.database.input.bibtex import LowLevelParser, month_names
+    from pybtex.exceptions import PybtexError
+    from pybtex.utils import CaseInsensitiveDict
 
     entries: dict[str, Entry] = {}
     macros = CaseInsensitiveDict(month_names)

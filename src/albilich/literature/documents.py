@@ -45,6 +45,8 @@ class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
     file: str = ""
     line: int = 0
     page: int = 0
+    relations: tuple[str, ...] = ()
+    """A digest of each equation and inequality of a statement."""
 
 
 class Document(msgspec.Struct, frozen=True, omit_defaults=True):

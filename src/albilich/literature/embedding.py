@@ -71,7 +71,7 @@ class Model:
         if damaged := _damaged(path):
             raise AlbilichError(f"{path / damaged[0]} is damaged. Get it again with: albilich search-model")
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports to its maker, from the moment of its import
-        import onnxruntime  # type: ignore[import-untyped]
+        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()

@@ -62,7 +62,12 @@ class Index:
         self._db.executemany(
             "INSERT INTO library_pieces (rowid, names, spoken, piece) VALUES (?, ?, ?, ?)",
             (
-                (rowid, f"{x.title} {x.name.partition('(')[0]} {x.label}", x.spoken, msgspec.json.encode(x))
+                (
+                    rowid,
+                    f"{x.title} {x.name.partition('(')[0]} {x.label} {' '.join(x.relations)}",
+                    x.spoken,
+                    msgspec.json.encode(x),
+                )
                 for rowid, x in enumerate(pieces, number << _SHIFT)
             ),
         )

@@ -9,10 +9,10 @@ from albilich.literature.index import Match
 
 MATCHES = 400
 """Taken from the index. Two versions of a paper give pairs."""
-_STATEMENTS, _PASSAGES = 64, 12
+_STATEMENTS, _PASSAGES = 96, 12
 """That the model reads, at a few milliseconds each."""
 _WORTH = {"result": 1.0, "definition": 0.75, "other": 0.75, "entry": 0.75, "passage": 0.6}
-_BY_WORDS, _BY_KIND = 0.01, 0.15
+_BY_WORDS, _BY_KIND = 0.01, 0.3
 """What these add to the model's nearness, which is below 1.5."""
 SNIPPET = 500
 
@@ -25,9 +25,13 @@ def _is_named(piece: Piece, query: str) -> bool:
     return labelled or asked == title != "" or (" " in number and f" {number} " in f" {asked} ")
 
 
-def best(query: str, spoken: str, matches: Sequence[Match]) -> list[Match]:
-    """Each text once."""
-    ordered = sorted(matches, key=lambda x: (not _is_named(x.piece, query), -x.score * _WORTH[x.piece.kind]))
+def best(query: str, spoken: str, relations: Sequence[str], matches: Sequence[Match]) -> list[Match]:
+    """Each text once. What the query names, or gives the formula of, comes first."""
+
+    def is_meant(match: Match) -> bool:
+        return _is_named(match.piece, query) or any(x in match.piece.relations for x in relations)
+
+    ordered = sorted(matches, key=lambda x: (not is_meant(x), -x.score * _WORTH[x.piece.kind]))
     distinct: dict[str, Match] = {}
     for match in ordered:
         distinct.setdefault(" ".join(match.piece.text.split()), match)
@@ -38,7 +42,7 @@ def best(query: str, spoken: str, matches: Sequence[Match]) -> list[Match]:
     nearness = model.nearness(spoken, [f"{x.piece.title}. {x.piece.spoken}" for x in read])
     top = max(x.score for x in read)
     scores = [
-        (_is_named(x.piece, query), near + _BY_WORDS * x.score / top + _BY_KIND * _WORTH[x.piece.kind])
+        (is_meant(x), near + _BY_WORDS * x.score / top + _BY_KIND * _WORTH[x.piece.kind])
         for x, near in zip(read, nearness, strict=True)
     ]
     return [read[at] for at in sorted(range(len(read)), key=scores.__getitem__, reverse=True)]

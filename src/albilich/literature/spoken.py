@@ -1,6 +1,7 @@
 """Mathematics as it is read aloud, since a query says "at most" where a paper has \\leq."""
 
 import re
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -79,6 +80,14 @@ def in_usual_words(text: str) -> str:
     return "".join(said)
 
 
+def _digest(formula: str) -> str:
+    tokens = re.findall(r"\\[a-zA-Z]+|[:<>]=|\w|[-+=<>≤≥/^|]", _BAR.sub("|", _SILENT.sub("", _bare(formula))))
+    letters = [*dict.fromkeys(x for x in tokens if x.isalpha())]
+    form = [str(letters.index(x)) + "x" if x in letters else _WORDS.get(x, x) for x in tokens]
+    relates = {"equals", "is at most", "is at least"}.intersection(form) and len(form) > 6
+    return f"f{zlib.crc32(' '.join(form).encode())}" if relates else ""
+
+
 class Voice:
     """Reads one paper, with its macros, and its symbols by the names that its definitions give them."""
 
@@ -125,6 +134,15 @@ class Voice:
         text = re.sub(r"(?<![\d.])0(?!\.?\d)", " zero ", text)
         text = re.sub(r"(?<![a-z])-|-(?![a-z]{2})", " minus ", text)
         return f" {_SYMBOL.sub(_word, text)} {shape} "
+
+    def relations(self, text: str) -> tuple[str, ...]:
+        """A word for each equation or inequality, which is the same in any font, brackets and letters."""
+        text = self._expanded(text)
+        # A query or a PDF does not mark its formulas, so they are what is left between its words.
+        formulas = [x[0] for x in _FORMULA.finditer(text)] or re.split(
+            r"(?<![\\\w{])(?!log|exp)[a-z]{2,}\b", text
+        )
+        return tuple(filter(None, map(_digest, formulas)))
 
     def say(self, text: str) -> str:
         text = _FORMULA.sub(lambda x: self._formula(x[0]), self._expanded(text))

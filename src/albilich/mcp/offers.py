@@ -130,6 +130,20 @@ class Problem(Record, frozen=True):
     ask: Annotated[bool, Meta(description="Have a model read it too, as the run's next task.")] = False
 
 
+class PriorWork(Record, frozen=True):
+    """Ask for a search for prior work on these settled claims, or on the main results. Each becomes a task of
+    the role `literature`, and `status` gives what was found."""
+
+    claims: tuple[str, ...] = ()
+
+
+class FetchPapers(Record, frozen=True):
+    """Get these papers from arXiv, or those that a conditional solution needs. Their citations are sent to
+    arXiv and Crossref even if outside search is off, so do this only if the user has said so."""
+
+    citations: tuple[str, ...] = ()
+
+
 class TaskNext(Record, frozen=True):
     """Take the next task: its token, instructions, packet, reply schema and tools. One conversation is one
     worker and keeps one name, so that it is never asked to review what it wrote."""
@@ -218,6 +232,8 @@ def with_run(run: Run, guide: Backend | None = None) -> list[Offer]:
         offer("add", Add, lambda r: run.add(r.text, by=r.by, kind=r.kind, on=r.on, name=r.name), "text"),
         offer("problem", Problem, lambda r: run.problem(ask=r.ask)),
         offer("paper", Paper, lambda r: run.paper(**msgspec.structs.asdict(r))),
+        offer("prior_work", PriorWork, lambda r: {"claims": run.seek_prior_work(r.claims)}),
+        offer("fetch_papers", FetchPapers, lambda r: {"papers": msgspec.to_builtins(run.fetch(r.citations))}),
         offer("task_next", TaskNext, next_task),
         offer("task_call", TaskCall, lambda r: run.call(r.token, r.tool, r.arguments)),
         offer(
