@@ -23,7 +23,9 @@ def files(program: Program, read: Callable[[o.File], bytes]) -> dict[str, bytes]
     job, system = program.job, BACKENDS[program.job.backend]
     driver = f"start.{system.suffix}"
     how = {name: getattr(system, name) for name in ("program", "suffix", "cue", "epilogue")} | {
-        "shell": ["/bin/sh", "-c", system.launcher, system.name] if system.launcher else [],
+        "shell": ["/bin/sh", "-c", system.launcher.replace(READY, "Running on"), system.name]
+        if system.launcher
+        else [],
         # Without -S, Python finds the user's own packages.
         "arguments": [x.replace("{memory}", str(MEMORY_MB)) for x in system.arguments if x != "-S"],
         "cases": [system.rewrite(case.encode()).decode() for case in job.cases],
