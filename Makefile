@@ -25,7 +25,7 @@ benchmarks: .venv/dev
 	touch $@
 
 .venv/dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[cluster,dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[cluster,dev,search]"
 	touch $@
 
 # Needs uv.

@@ -19,12 +19,13 @@ REVIEWS = ("review", "second_review", "challenge")
 def startable(state: State, running: Sequence[str]) -> Iterator[Obligation]:
     """Best first. `running` has the duties of this process's slots."""
     settings = settings_of(state)
-    if len(running) < settings.slots and o.ROOT not in state.paused:
+    if len(running) < settings.slots:
         # Unless the user asks for more, anything else waits to learn from all that came before it.
         beside = settings.researchers > max(1, sum(duty not in REVIEWS for duty in running))
         free = settings.parallel or beside or not running
         yield from (offer for offer in plan(state).offers if free or offer.duty in REVIEWS)
-        yield from (offer for offer in _early_reviews(state) if Budget(state).affords(offer))
+        early = () if o.ROOT in state.paused else _early_reviews(state)
+        yield from (offer for offer in early if Budget(state).affords(offer))
 
 
 def _early_reviews(state: State) -> Iterator[Obligation]:
