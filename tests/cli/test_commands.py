@@ -160,7 +160,7 @@ def test_nothing_is_overwritten(folder):
     assert "this run's problem" in albilich("report", "p.albilich", "-o", "p.md", code=1).stderr
     albilich("export", "p.albilich", "-o", "p.albilich", code=1)
     (folder / "p.md").write_text("Is it odd?")
-    assert "problem has changed" in albilich("solve", "p.md", *NO_SERVER, code=1).stderr
+    assert "albilich amend p.albilich" in albilich("solve", "p.md", *NO_SERVER, code=1).stderr
     assert (folder / "p.albilich").read_bytes() == before
 
 
@@ -226,7 +226,7 @@ def test_search_and_doctor(folder):
         services.down.add("zbmath")
         found = as_json("doctor", "--online", env=services.environment, code=1)
     assert (found["services"]["arxiv"], found["services"]["zbmath"][:6]) == ("ok", "failed")
-    assert len(found["cas"]["backends"]) == 7
+    assert len(found["cas"]["backends"]) == 8
 
 
 def test_the_demo_needs_no_key_and_no_other_program():

@@ -1,10 +1,9 @@
 """The best partial result. Workers choose it, and none words it: it is a reviewed claim, as it stands."""
 
 from albilich.kernel import objects as o
-from albilich.kernel.outcome import shortfalls, verdict_of
+from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
-from albilich.planning.frontier import frontier_of
 from albilich.planning.obligation import BLIND
 from albilich.planning.settings import settings_of
 
@@ -41,12 +40,3 @@ def leading(state: State) -> list[str]:
     if verdict_of(state).integration or settings_of(state).reviews_only:
         return []
     return nominated(state)[:1]
-
-
-def is_checked(state: State, literal: str) -> bool:
-    """Whether every step under it has had the reviews that a solution needs, and none is contradicted."""
-    spine = status_of(state).spine(literal)
-    steps = (state.the(o.Inference, id) for id in spine)
-    against = (x for step in steps for x in state.all_sides(step.claim) if x.refutes != step.refutes)
-    waiting = {inference.id for inference in frontier_of(state).waiting}
-    return not shortfalls(state, spine) and not waiting.intersection(x.id for x in against)

@@ -6,9 +6,10 @@ from albilich.kernel import objects as o
 from albilich.kernel.events import Lease
 from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import verdict_of, verdicts_of
+from albilich.kernel.settled import is_settled
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
-from albilich.planning.best import is_checked, leading, nominated
+from albilich.planning.best import leading, nominated
 from albilich.planning.contributed import awaits_draft
 from albilich.planning.exploration import explores_only, pursued
 from albilich.planning.frontier import frontier_of
@@ -30,7 +31,7 @@ def why_closed(state: State) -> str | None:
     partial_ok = settings_of(state).completion == "partial_ok"
     if partial_ok and (
         any(is_partial(state, route) for route in state.all(o.Route))
-        or any(is_checked(state, literal) for literal in leading(state))
+        or any(is_settled(state, literal) for literal in leading(state))
     ):
         return "partial"
     if progress_of(state).is_ill_posed():

@@ -9,9 +9,10 @@ from msgspec import Struct
 from albilich.kernel import objects as o
 from albilich.kernel.meaning import Meanings
 from albilich.kernel.outcome import strict_reviews, verdict_of
+from albilich.kernel.settled import is_settled
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled, status_of
-from albilich.planning.best import is_checked, nominations
+from albilich.planning.best import nominations
 from albilich.planning.exploration import explores_only
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
@@ -66,7 +67,7 @@ def _best(state: State) -> Best | None:
 
     candidates = (x for x in partial_results(state) if is_ours(o.claim_of(x)))
     for literal in islice(candidates, TRIED):
-        if not is_checked(state, literal):
+        if not is_settled(state, literal):
             continue
         spine, claim = status.spine(literal), state.the(o.Claim, o.claim_of(literal))
         if any(state.the(o.Inference, id).conclusion in answers for id in spine):
