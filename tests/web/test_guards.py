@@ -11,7 +11,6 @@ from audit.driver import lemma, tex
 from backends import accounts
 from backends.billing import MODEL
 from backends.servers import Server
-from program import albilich
 
 from albilich import AlbilichError, Run
 from albilich.cli.launch import Launcher
@@ -138,13 +137,6 @@ def test_work_starts_only_on_the_terms_that_were_shown(serve):
     for action, terms in [("start", ""), ("start", shown), ("ask", shown)]:
         response = client.post(address + "steer", json={"action": action, "terms": terms, "text": "Why?"})
         assert "not what you were shown" in response.text
-
-
-def test_a_limit_that_would_not_bind_is_refused(folder):
-    assert (
-        "is for a folder's new runs"
-        in albilich("ui", folder / "mine.albilich", "--max-cost=3", code=2).stderr
-    )
 
 
 def test_a_link_lasts_until_it_is_renewed_or_its_port_is_taken(bench):

@@ -84,7 +84,7 @@ def test_solve_exits_and_its_page_stays_to_be_steered_and_started(start, server,
     expect(page.locator("dialog")).to_contain_text(f"{MODEL}. Pays: the key in OPENAI_API_KEY")
     expect(page.locator("dialog")).to_contain_text(re.compile(r"up to \$\d+\.\d\d more"))
     assert len(server.requests) == asked
-    paid.instead = lambda _: Answer(end="hang")
+    paid.fault = lambda _: "hang"
     page.locator("dialog [name=send]").click()
     expect(now(page)).to_have_text("1 task running.")
     steer(page, ".top", "Stop")
@@ -128,13 +128,15 @@ def test_a_task_is_seen_at_work_and_a_kill_is_seen_too(start, server, visit, exp
     expect(page.locator(".offline")).to_contain_text("The server does not answer.")
     expect(page.get_by_text("Working now")).to_be_hidden()
     expect(page.get_by_role("button", name="Hint")).to_be_disabled()
-    assert start("ui", "even.albilich", *FLAGS)[1] == url
+    assert start("ui", "even.albilich", *FLAGS, "--max-cost=7")[1] == url
     expect(now(page)).to_contain_text("Nothing is at work. The process that was working on it is gone.")
     expect(page.get_by_text("Working now")).to_have_count(0)
     expect(page.get_by_role("button", name="Hint")).to_be_enabled()
 
     server.play(Refusal(429, {"message": "Slow down."}, {"Retry-After": "7200"}))
-    steer(page, ".activity", "Start work")
+    page.get_by_role("button", name="Start work").click()
+    expect(page.locator("dialog")).to_contain_text(re.compile(r"7(\.0)? US dollars"))
+    page.locator("dialog [name=send]").click()
     expect(now(page)).to_contain_text("The account has met its usage limit. Paused until")
 
 
@@ -191,7 +193,7 @@ def test_a_folder_lists_its_runs_and_starts_new_ones(start, server, visit, expec
     )
     expect(page.locator(".preview")).to_contain_text("Lemma 1. Erdős has")
     page.get_by_role("button", name="Create").click()
-    paid.instead = lambda _: Answer(end="hang")
+    paid.fault = lambda _: "hang"
     page.locator("dialog [name=send]").click()
     expect(now(page)).to_have_text("1 task running.")
     expect(page.locator(".row.stated")).to_contain_text("Erdős has")

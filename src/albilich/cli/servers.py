@@ -25,19 +25,19 @@ port_option = click.option(
 def ui(path: Path, port: int, new_link: bool, **flags: Any) -> None:
     """Watch, steer and start a run in the browser, or all those of a folder.
 
-    The page starts work only with a model that is set here. Budgets and the like are for new runs.
+    The page starts work only with a model that is set here. A budget is for RUN, or for new runs.
     """
     from albilich.cli.launch import Launcher, until_interrupted
     from albilich.web.server import Dashboard
 
-    source = click.get_current_context().get_parameter_source
-    if not path.is_dir() and (given := [x for x in STORED if source(x) == ParameterSource.COMMANDLINE]):
-        flag = "--" + given[0].replace("_", "-")
-        raise click.UsageError(f"{flag} is for a folder's new runs. Change a run's budget in its page.")
     config = Config(flags, path / "albilich.toml" if path.is_dir() else path)
     parse_settings(config.stored)
     with until_interrupted(), closing(Launcher(config)) as launcher:
         subject = path if path.is_dir() else launcher.open(path)
+        if not isinstance(subject, Path):  # To look at a run changes it only by what was typed just now.
+            source = click.get_current_context().get_parameter_source
+            if typed := {x: v for x, v in config.stored.items() if source(x) == ParameterSource.COMMANDLINE}:
+                subject.configure(**typed)
         with Dashboard(subject, port, launcher, new_link=new_link) as dashboard:
             say(dashboard.url)
             if not dashboard.link.listener:

@@ -15,7 +15,6 @@ from albilich.kernel import objects as o
 from albilich.kernel.events import ASK
 from albilich.kernel.state import State
 from albilich.planning.jobs import running_long
-from albilich.reports.passages import STOPS, count
 from albilich.scheduler.budget import SPENT_ON, tightest
 from albilich.scheduler.plan import plan
 from albilich.store.log import Store
@@ -94,6 +93,8 @@ def _when(at: float) -> str:
 
 
 def _stop(state: State, reason: str) -> str:
+    from albilich.reports.passages import STOPS  # which is slow to load, and most commands do without
+
     if reason == "budget":
         return f"The budget ran out: the limit on {SPENT_ON[tightest(state)]} leaves no room."
     return STOPS.get(reason, "The run has finished.")
@@ -106,7 +107,7 @@ def _at_work(store: Store, state: State, running: list[str], loops: list[Sign]) 
     rest = next((sign.resting for sign in loops if sign.resting), "")
     if not running:
         return ("waiting", rest) if rest else ("working", f"{', '.join(loops[0].models)} is between tasks.")
-    parts = [f"{count(len(running), 'task')} running."]
+    parts = [f"{len(running)} task{'s' if running[1:] else ''} running."]
     if outside := [id for id in running if not state.tasks[id].model]:
         parts.append(
             f"An outside worker was last heard from on {_when(max(map(store.last_heard, outside)))}."
