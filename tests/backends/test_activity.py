@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from backends.accounts import APIS, KEY
+from backends.accounts import APIS, CLIS, KEY, install
 from backends.servers import Refusal
 from backends.test_solve import output_of, solve
 from backends.wire import Answer
@@ -23,7 +23,7 @@ def until(run, holds, model="openai"):
 
     async def watch():
         solving = asyncio.create_task(
-            Loop(run, dict.fromkeys(ROLES, open_backend(APIS[model])), 0.02).solve()
+            Loop(run, dict.fromkeys(ROLES, open_backend((APIS | CLIS)[model])), 0.02).solve()
         )
         while not holds(now := run.activity()):
             assert not solving.done()
@@ -43,6 +43,14 @@ def test_an_answer_is_seen_while_it_comes_and_no_key_with_it(model, server, benc
     assert (now.phase, now.running, now.attended) == ("working", ("task-1",), True) and now.seconds > 0
     after = bench.run.activity()
     assert (after.phase, after.saying, after.attended) == ("idle", {}, False)
+
+
+def test_claude_codes_answer_is_seen_while_it_comes(server, bench):
+    install("claude-code", server.url)
+    server.play(Answer("Try parity.", end="hang"))
+    assert until(bench.run, lambda now: any(now.saying.values()), "claude-code").saying == {
+        "task-1": "Try parity."
+    }
 
 
 def test_a_usage_limit_shows_only_while_a_loop_waits_for_its_end(server, bench):

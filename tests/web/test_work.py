@@ -140,7 +140,7 @@ def test_a_task_is_seen_at_work_and_a_kill_is_seen_too(start, server, visit, exp
     expect(now(page)).to_contain_text("The account has met its usage limit. Paused until")
 
 
-def test_a_question_is_answered_while_models_work_and_its_proposal_waits(start, server, visit, expect):
+def test_a_question_is_answered_while_models_work_and_ctrl_c_ends_all(start, server, visit, expect, tmp_path):
     reply = {
         "summary": "See [@root], on $n^2$.",
         "proposals": [{"action": "hint", "on": "root", "text": "Factor."}],
@@ -148,7 +148,8 @@ def test_a_question_is_answered_while_models_work_and_its_proposal_waits(start, 
     server.script = lambda x: (
         Answer(calls=[("submit", reply)]) if role_of(x) == "guide" else Answer(end="hang")
     )
-    page = visit(start("solve", "even.md", *FLAGS)[1] + "#/ask")
+    solve, url = start("solve", "even.md", *FLAGS)
+    page = visit(url + "#/ask")
     page.locator("main").get_by_role("button", name="Ask").click()
     expect(page.locator("dialog")).to_contain_text(re.compile(r"Pays: the key.*100,000 tokens, or \$"))
     page.locator("dialog textarea").fill("Why?")
@@ -158,6 +159,11 @@ def test_a_question_is_answered_while_models_work_and_its_proposal_waits(start, 
     steer(page, "main", "Confirm")
     expect(page.locator("main")).to_contain_text("You have given this direction.")
     expect(page.locator("footer")).to_contain_text("hint")
+
+    solve.send_signal(signal.SIGINT)
+    solve.communicate(timeout=60)
+    assert (solve.returncode, ours(tmp_path)) == (130, [])
+    expect(page.locator(".offline")).to_contain_text("The server does not answer.")
 
 
 def test_a_folder_lists_its_runs_and_starts_new_ones(start, server, visit, expect, tmp_path):

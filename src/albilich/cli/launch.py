@@ -139,6 +139,8 @@ def _hand_over(dashboard: Dashboard, path: Path, config: Config) -> None:
         link.bequeath(child.pid)
         _brief(child, path, config, listener=link.listener.fileno())
         say(f"The page stays for as long as it is open, served by process {child.pid}.", err=True)
+    elif link.listener and not link.has_successor():
+        say(f"The same link works again with: albilich ui {path}", err=True)
 
 
 def in_sight(run: Run, config: Config, work: Callable[[], str]) -> str:
@@ -161,10 +163,10 @@ def _linger(run: Run, config: Config, listener: socket.socket) -> None:
     with until_interrupted(), closing(Launcher(config)) as launcher:
         with Dashboard(run, starter=launcher, listener=listener) as dashboard:
             dashboard.audience.hear("")
-            while run.path.exists() and not dashboard.link.has_successor():
-                if dashboard.audience.quiet > LINGER and not launcher.busy:
-                    break
+            waited = 0.0  # A successor that finds no work is gone at once, and would take the page with it.
+            while run.path.exists() and waited < 3 and (dashboard.audience.quiet < LINGER or launcher.busy):
                 time.sleep(0.5)
+                waited = waited + 0.5 if dashboard.link.has_successor() else 0
         while launcher.busy:
             time.sleep(0.5)
 

@@ -15,6 +15,7 @@ from albilich.kernel import objects as o
 from albilich.kernel.events import ASK
 from albilich.kernel.state import State
 from albilich.planning.jobs import running_long
+from albilich.planning.settings import settings_of
 from albilich.scheduler.budget import SPENT_ON, tightest
 from albilich.scheduler.plan import plan
 from albilich.store.log import Store
@@ -125,6 +126,8 @@ def _at_rest(state: State, reason: str | None, ended: list[Sign]) -> tuple[Phase
         return "failed", f"The work ended on an error: {failure}"
     if ended or any(task.model and task.duty != ASK for task in state.open_tasks.values()):
         return "failed", "The process that was working on it is gone."
+    if settings_of(state).replay:
+        return "idle", "It is a replay, on which no model can be started."
     return "idle", "There is work to do, but no model has been started on it."
 
 
