@@ -64,6 +64,7 @@ def test_a_flood_is_cut(backend):
         ("gap", "Print(2^20000);", "ok", f"{pow(2, 20000, 10**40)}"),
         ("macaulay2", "print (1 +", "error", "error"),
         ("pari", 'default(parisize, "64M");\nprint(6 * 7)', "ok", "42"),
+        ("pari", "print(parapply(n -> #vector(n, i, i^2), [10^6, 10^6]))", "ok", "[1000000, 1000000]"),
         ("pari", "{f(x) =\nx + 1;", "error", "brace"),
         ("pari", 'warning("mind"); print(#vector(10^6, i, i^2)); quit', "ok", "1000000"),
         ("singular", "print(6 * 7)", "ok", "42"),

@@ -308,7 +308,20 @@ PARI = Backend(
     name="pari",
     program="gp",
     suffix="gp",
-    arguments=("-q", "-f", "-D", "recover=0", "-D", "debugmem=0", "-D", "parisizemax={memory}M", "start.gp"),
+    # A thread's own stack would not grow, and the cores are for cases.
+    arguments=(
+        "-q",
+        "-f",
+        "-D",
+        "recover=0",
+        "-D",
+        "debugmem=0",
+        "-D",
+        "nbthreads=1",
+        "-D",
+        "parisizemax={memory}M",
+        "start.gp",
+    ),
     driver=f"""\
 setrand(1);
 print("{READY} PARI/GP ", strjoin(version()[1..3], "."));

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import PERSON
+from albilich.kernel.authority import AUTHOR, CONTRIBUTOR, PERSON
 from albilich.kernel.computations import varied
 from albilich.kernel.events import Event, Idle, Lease, Patch, Refusal, Release, Spend, Upgrade, Usage
 from albilich.kernel.state import State
@@ -57,8 +57,8 @@ def _operation(state: State, item: o.Object) -> str | None:
             return f"{item.on} ends {item.state} after {item.seconds:.1f} s"
         case o.Rerun():
             return f"{item.on} {reproduction(item.reproduced, not varied(state, item.on))}"
-        case o.Advice() | o.Steering():
-            return f"{item.action} on {item.on}"
+        case o.Advice() | o.Steering() | o.Undo() | o.Revival() | o.Signature():
+            return f"{getattr(item, 'action', item.type)} on {item.on}"
         case o.Setting():
             return "sets " + clip(", ".join(f"{name}={value}" for name, value in item.values.items()), 100)
         case o.Note() | o.Place():
@@ -86,7 +86,8 @@ def event_line(state: State, event: Event) -> str:
             parts = [text for item in event.operations if (text := _operation(state, item))] or ["notes only"]
             more = f", and {len(parts) - 8} more" if len(parts) > 8 else ""
             used = state.usage.get(event.task or "")
-            who = f"{event.task} done:" if event.task else "user:" if event.role == PERSON else "harness:"
+            whose = {PERSON: "user", CONTRIBUTOR: event.worker, AUTHOR: "author"}.get(event.role, "harness")
+            who = f"{event.task} done:" if event.task else f"{whose}:"
             return f"{who} {', '.join(parts[:8])}{more}" + (
                 f" [{spending(used)}]" if used and used.tokens else ""
             )
