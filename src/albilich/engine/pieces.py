@@ -75,6 +75,17 @@ def _title(item: Item) -> str:
     return item.name.partition("(")[2].removesuffix(")")
 
 
+def _sections(paper: Manuscript, voice: Voice) -> dict[str, str]:
+    """The nearest heading above each statement, by its key."""
+    sections, heading = dict[str, str](), ""
+    for part in paper.parts:
+        if part.role == "heading":
+            heading = voice.say(part.title)
+        elif part.role == "statement":
+            sections |= dict.fromkeys(part.keys, heading)
+    return sections
+
+
 def _passages(body: Body, start: int, end: int) -> Iterator[tuple[int, int, None]]:
     """None crosses into another file or page."""
     pages = (start + x.end() for x in re.finditer(PDF_PAGE_END, body.text[start:end]))
@@ -110,6 +121,7 @@ def _of_paper(document: Document) -> Iterator[Piece]:
     body, voice, printed = paper.body, Voice(paper.macros), PDF_PAGE_END in document.text
     for definition in (item for item in paper.items if item.kind == "definition"):
         voice.learn(_title(definition), definition.statement.text)
+    sections = _sections(paper, voice)
     labels = {*re.findall(r"\\label\s*(?:\[\w*\])?\{([^{}]*)\}", body.text)}
     for start, end, item in _stretches(paper):
         if not (text := body.text[start:end].strip()):
@@ -117,12 +129,13 @@ def _of_paper(document: Document) -> Iterator[Piece]:
         at = found if (found := document.text.find(text[:200], at, at + 50_000)) >= 0 else at
         prose = _BROKEN.sub("", text.removeprefix(item.name) if item else text) if printed else text
         piece = Piece("passage", text, voice.say(prose), at, page=pdf_page(document.text, at) or 0)
+        voice.note(text)
         if body.places:
             piece = replace(piece, file=(span := body.span(start, end)).file, line=span.line)
         if item:
             # The reader makes up a key for a statement that has no label.
             names = {"name": lettered(item.name), "label": item.key if item.key in labels else ""}
-            piece = replace(piece, relations=voice.relations(prose))
+            piece = replace(piece, relations=voice.relations(prose), section=sections.get(item.key, ""))
             yield replace(piece, kind=item.kind, title=voice.say(_title(item)), **names)
         elif re.search(r"\w\w", piece.spoken):
             yield piece

@@ -12,7 +12,7 @@ from albilich.literature.documents import Document, Piece
 from albilich.literature.index import Index, Match
 from albilich.literature.library import Library
 from albilich.literature.pages import parts
-from albilich.literature.spoken import Voice
+from albilich.literature.spoken import Voice, with_formulas_marked
 from albilich.literature.works import work_of
 from albilich.store.log import Store
 from albilich.store.migrations import migrate
@@ -79,7 +79,7 @@ class Shelves:
         """The statements and passages that best answer a query, in one document or in all."""
         self._catch_up()
         query = query.encode(errors="replace").decode()
-        spoken, relations = Voice().say(query), Voice().relations(query)
+        spoken, relations = Voice().say(with_formulas_marked(query)), Voice().relations(query)
         with self._store.reading():
             number = None if document is None else self._library.number(document)
             matches = self._index.matches(" ".join([*relations, spoken]), number, ranking.MATCHES)

@@ -47,6 +47,8 @@ class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
     page: int = 0
     relations: tuple[str, ...] = ()
     """A digest of each equation and inequality of a statement."""
+    section: str = ""
+    """The heading above a statement, spoken."""
 
 
 class Document(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -65,7 +65,7 @@ class Index:
                 (
                     rowid,
                     f"{x.title} {x.name.partition('(')[0]} {x.label} {' '.join(x.relations)}",
-                    x.spoken,
+                    f"{x.spoken} {x.section}",
                     msgspec.json.encode(x),
                 )
                 for rowid, x in enumerate(pieces, number << _SHIFT)

@@ -12,7 +12,7 @@ MATCHES = 400
 _STATEMENTS, _PASSAGES = 96, 12
 """That the model reads, at a few milliseconds each."""
 _WORTH = {"result": 1.0, "definition": 0.75, "other": 0.75, "entry": 0.75, "passage": 0.6}
-_BY_WORDS, _BY_KIND = 0.01, 0.3
+_BY_WORDS, _BY_KIND = 0.05, 0.3
 """What these add to the model's nearness, which is below 1.5."""
 SNIPPET = 500
 
@@ -23,6 +23,11 @@ def _is_named(piece: Piece, query: str) -> bool:
     asked = " ".join(plain_words(query))
     labelled = piece.label == query.strip() or (not piece.label.isalpha() and piece.label in query.split())
     return labelled or asked == title != "" or (" " in number and f" {number} " in f" {asked} ")
+
+
+def _wording(piece: Piece) -> str:
+    """A label is often the only name that the author gave a result."""
+    return f"{piece.title or ' '.join(plain_words(piece.label))}. {piece.spoken}"
 
 
 def best(query: str, spoken: str, relations: Sequence[str], matches: Sequence[Match]) -> list[Match]:
@@ -39,7 +44,7 @@ def best(query: str, spoken: str, relations: Sequence[str], matches: Sequence[Ma
         return [*distinct.values()]
     read = [x for x in distinct.values() if x.piece.kind != "passage"][:_STATEMENTS]
     read += [x for x in distinct.values() if x.piece.kind == "passage"][:_PASSAGES]
-    nearness = model.nearness(spoken, [f"{x.piece.title}. {x.piece.spoken}" for x in read])
+    nearness = model.nearness(spoken, [_wording(x.piece) for x in read])
     top = max(x.score for x in read)
     scores = [
         (is_meant(x), near + _BY_WORDS * x.score / top + _BY_KIND * _WORTH[x.piece.kind])
