@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install benchmarks lock
+.PHONY: demo test install search benchmarks lock
 
 demo: install
 	$(BIN)/albilich demo
@@ -14,6 +14,10 @@ test: .venv/dev
 	$(BIN)/pytest -n 2
 
 install: .venv/installed
+
+search: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[search]"
+	$(BIN)/albilich search-model
 
 benchmarks: .venv/dev
 	set -e; for name in speed interfaces cas literature manuscript dashboard audit long_runs faults; do \

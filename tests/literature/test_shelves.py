@@ -14,7 +14,7 @@ from program import albilich
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError, Rejected
 from albilich.literature import embedding, index
-from albilich.literature.spoken import Voice
+from albilich.literature.spoken import Voice, with_formulas_marked
 
 FILES = {
     "main.tex": r"""\documentclass{article}
@@ -164,7 +164,24 @@ def test_the_command_prints_the_place_and_how_to_get_the_model(paper):
     assert done.stdout.startswith(
         "Theorem 1.1 (Möbius bound), label thm:mob, one/parts/teeth.tex:6, in Sprockets"
     )
-    assert "page" not in done.stdout and "albilich search-model" in done.stderr
+    assert "page" not in done.stdout and done.stderr.count("albilich search-model") == 1
+
+
+def test_python_and_mcp_are_told_how_to_get_the_model_and_a_task_is_not(run):
+    assert "albilich search-model" in run.use("search_library", {"query": "cogs"})["advice"]
+    task = run.next_task("w")
+    assert "advice" not in run.call(task.token, "search_library", {"query": "cogs"})
+
+
+def test_a_result_is_found_by_its_section_and_by_what_its_letters_stand_for(run, tmp_path):
+    (tmp_path / "k.tex").write_text(
+        r"""\begin{definition}[Backlash] Put $b(x) := x^2$. \end{definition}
+        \section{Escapements} Write $k := b(y)$. \begin{lemma}\label{one} $k = 1$. \end{lemma}
+        \section{Pawls} Now $k := g(y)$. \begin{lemma}\label{two} $k = 2$. \end{lemma}"""
+    )
+    run.add_references([tmp_path / "k.tex"])
+    for query in ("escapement", "backlash"):
+        assert {"one", "two"} & {hit.get("label") for hit in search(run, query)} == {"one"}
 
 
 @settings(
@@ -191,10 +208,32 @@ def test_any_text_is_a_safe_query(run, query):
             "a p -adic coloring of alpha in rationals",
         ),
         (r"$f(x+y) \leq f(x) + f(y)$", "f(x sum y) is at most f(x) sum f(y) subadditive"),
+        (r"a subgroup $H \leq G$ of $\mathbb{Z}/2$", "a subgroup h of g of integers modulo 2"),
+        (r"$\frac{a}{b^{-1}} = |\{x_1, \dots, x_n\}|^{10}$", "a / b inverse equal size of x x 10"),
     ],
 )
 def test_formulas_are_read_aloud(written, said):
     assert Voice().say(written) == said
+
+
+def test_a_defined_function_is_read_with_its_arguments():
+    (voice := Voice()).learn("Wobble", "$W[X] := 1$")
+    voice.learn("Gap", "$g(X, Y) := 1$")
+    assert voice.say("$W[X, Y]$") == "joint wobble of x and y"
+    assert voice.say("$g(|X|, Y)$") == "gap of size of x and y"
+    assert voice.say("$g(X|Z; Y|W)$") == "conditional gap of x conditional z and y conditional w"
+
+
+@pytest.mark.parametrize(
+    ("typed", "marked"),
+    [
+        ("why d(x, y) = d(y, x) holds", "why $d(x, y) = d(y, x)$ holds"),
+        ("sets in F_2^n", r"sets in $\mathbb{F}_2^n$"),
+        *((x, x) for x in ("Lemma 3.2 on a p-adic K-theory", "Erdős's lem:a_b", "if $a + b$ is c + d")),
+    ],
+)
+def test_the_formulas_of_a_query_need_no_dollars(typed, marked):
+    assert with_formulas_marked(typed) == marked
 
 
 def test_a_macro_that_grows_without_end_is_cut_off():
@@ -209,6 +248,7 @@ def test_with_the_model_a_result_is_found_by_its_meaning(run, tmp_path, monkeypa
     run.add_references([tmp_path / "g.md"])
     assert search(run, "gears weigh a lot")[0]["name"] == "Lemma 2"
     assert place(search(run, "Mobius bound")[0]) == BOUND
+    assert "advice" not in run.use("search_library", {"query": "gears"})
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     monkeypatch.setenv("ALBILICH_SEARCH_MODEL", str(tmp_path))
     assert search(run, "gears weigh a lot")[0]["name"] != "Lemma 2"

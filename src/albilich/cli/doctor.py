@@ -58,6 +58,7 @@ def doctor(model: str | None, online: bool, as_json: bool, **flags: Any) -> None
     from importlib.metadata import version
 
     from albilich.backends.choose import choices
+    from albilich.literature import embedding
     from albilich.literature.online import Online
 
     config = Config(flags)
@@ -68,6 +69,7 @@ def doctor(model: str | None, online: bool, as_json: bool, **flags: Any) -> None
     remote = list(machine.cas().backends()) if machine.cluster else None
     lean = machine.lean()
     lean_line = lean.why_off() or lean.habits()
+    search_line = embedding.why_off() or str(embedding.folder())
     services = Online().probe() if online else {}
     versions = {
         "albilich": version("albilich"),
@@ -83,6 +85,7 @@ def doctor(model: str | None, online: bool, as_json: bool, **flags: Any) -> None
             "providers": choices(),
             "cas": survey,
             "lean": lean_line,
+            "search_model": search_line,
             "cluster": remote,
             "services": services,
         }
@@ -100,6 +103,7 @@ def doctor(model: str | None, online: bool, as_json: bool, **flags: Any) -> None
         if remote is not None:
             say(f"\nCluster at {machine.cluster}: {', '.join(remote) or 'no worker with a sandbox'}")
         say(f"\nLean (optional): {lean_line}")
+        say(f"\nSearch model (optional): {search_line}")
         say("\nLiterature services:" + ("" if online else " not tried (--online tries them)"))
         for service, how in services.items():
             say(f"  {service:16}{how}")

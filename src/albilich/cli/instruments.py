@@ -27,7 +27,6 @@ from albilich.cli.servers import port_option
 from albilich.cli.start import add_references, create
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
-from albilich.literature import embedding
 from albilich.store.log import is_database
 
 
@@ -113,8 +112,6 @@ def _heading(hit: dict[str, Any]) -> str:
 def _print_results(results: dict[str, Any]) -> None:
     for hit in results.get("search_library", {}).get("hits", ()):
         say(f"{_heading(hit)}\n    {hit['snippet']}\n")
-    if "search_library" in results and (advice := embedding.why_off()):
-        say(f"This search went by words alone. A small model finds more. {advice}", err=True)
     if "search_library" in results and not results["search_library"]["hits"]:
         say("library: no match")
     for tool in ("search_theorems", "search_papers"):

@@ -14,6 +14,7 @@ from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.kernel.objects import wording
+from albilich.literature import embedding
 from albilich.planning.settings import parse_settings, settings_of
 from albilich.reports.contributed import receipt_lines
 from albilich.store.log import is_database
@@ -94,6 +95,8 @@ def add_references(run: Run, refs: Sequence[str]) -> None:
     problems = run.add_references(refs, lambda step: say(step, err=True), required=True)
     for problem in problems:
         say(f"Warning: {problem}", err=True)
+    if advice := embedding.why_off():
+        say(advice, err=True)
 
 
 def require_paths(refs: Sequence[str | Path]) -> None:

@@ -26,6 +26,7 @@ from albilich.kernel.authority import PERSON, ROLES
 from albilich.kernel.events import Patch
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
+from albilich.literature import embedding
 from albilich.literature.documents import read_paths
 from albilich.planning import prior_work
 from albilich.planning.settings import setting, settings_of
@@ -422,7 +423,10 @@ class Run:
             return self.desk.toolbox.specs(self.desk.toolbox.names(state, kits))
 
     def use(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return self.desk.toolbox.call(USER, tool, arguments)
+        result = self.desk.toolbox.call(USER, tool, arguments)
+        # Not in a task's replies: its model could do nothing about it.
+        advice = tool == "search_library" and embedding.why_off()
+        return result | {"advice": advice} if advice else result
 
     def computer_algebra(self) -> str:
         """The systems that are installed, or why none can be used."""

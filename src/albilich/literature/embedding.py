@@ -20,9 +20,9 @@ FILES = {
 """With their SHA-256."""
 
 _MAX_TOKENS = 160
-_BACK = 0.5
+_BACK = 0.55
 """The weight of how much of a text the query covers, beside how much of the query the text does."""
-_INSTALL = 'In the clone: .venv/bin/pip install ".[search]"'
+_INSTALL = 'In the clone: make search (or pip install ".[search]", and then albilich search-model)'
 
 
 def folder() -> Path:
@@ -35,9 +35,10 @@ def _is_installed() -> bool:
 
 def why_off() -> str:
     """What to do to have the model, if it is not there."""
-    if not _is_installed():
-        return f"{_INSTALL}, and then: albilich search-model"
-    return "" if all((folder() / name).is_file() for name in FILES) else "Get it with: albilich search-model"
+    if _is_installed() and all((folder() / name).is_file() for name in FILES):
+        return ""
+    how = "Get it with: albilich search-model" if _is_installed() else _INSTALL
+    return f"Library search goes by words alone. A small model, which runs on this machine, finds more. {how}"
 
 
 def _damaged(path: Path) -> list[str]:
