@@ -258,3 +258,43 @@ def test_the_commands(bench, tmp_path):
     assert [x["text"] for x in as_json("status", bench.path)["questions"]] == [NEW, FURTHER]
     assert "question-2" in albilich("status", bench.path).stdout
     assert "does not exist" in albilich("extend", bench.path, "my question.md", code=1).stderr
+
+
+def answer(bench, question, id, text):
+    routes = [route(id, text)]
+    bench.send(bench.force(target=question), claims=[claim(id)], inferences=[proof(id)], routes=routes)
+
+
+def test_a_question_that_is_asked_again_keeps_its_rivals(bench):
+    bench.solved()
+    answer(bench, first := bench.run.extend(FURTHER)["id"], "no", "No")
+    bench.approve()
+    bench.run.steer("undo", first)
+    answer(bench, bench.run.extend(FURTHER)["id"], "yes", "Yes")
+    bench.approve()
+    assert (bench.outcome, bench.run.status()["contrary"]) == ("open", ["to-no"])
+
+
+def test_two_answers_are_not_integrated_unseen_by_each_other(bench):
+    bench.chain("main")
+    answer(bench, bench.run.extend(FURTHER)["id"], "ten", "No")
+    bench.approve("strict_verifier")
+    first, second = bench.integrator("to-main"), bench.integrator("to-ten")
+    bench.run.submit(first.token, EXACT)
+    with pytest.raises(Rejected, match="another question"):
+        bench.run.submit(second.token, EXACT)
+
+
+def test_the_first_answer_is_no_partial_result_of_the_second_question(bench):
+    bench.chain("main")
+    bench.add(best_results=[{"id": "main", "left": "Nothing."}])
+    bench.approve()
+    bench.run.extend(FURTHER)
+    assert bench.run.status()["best"] is None
+
+
+def test_neither_of_two_rival_answers_is_the_best_result(bench):
+    bench.chain("yes")
+    bench.chain("no", answer="No")
+    bench.approve("strict_verifier")
+    assert bench.run.status()["best"] is None

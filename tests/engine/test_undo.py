@@ -224,3 +224,21 @@ def test_the_command_prints_the_id_to_undo(bench):
     assert f"{done['id']} is undone" in albilich("steer", bench.path, "undo", done["id"]).stdout
     albilich("steer", bench.path, "sign", "Ada Byron")
     assert bench.outcome == "solved" and "Ada Byron" in bench.report()
+
+
+@pytest.mark.parametrize("away", ["retract", "amend"])
+def test_a_proof_that_returns_with_its_source_meets_what_it_missed(tmp_path, away):
+    bench = Bench(tmp_path / "run.albilich", "Given:\n\n- A fact.\n\nIs it so?")
+    cited(bench, "given-1")
+    done = bench.run.amend("Is it so?") if away == "amend" else bench.run.steer("retract", "given-1")
+    bench.reject(*bench.add(inferences=[proof("main", words="Otherwise")]), "It is false for 3.")
+    undo(bench, done)
+    assert (bench.outcome, bench.status("main")) == ("open", "open")
+
+
+def test_a_proof_can_be_filed_again_once_its_assumption_is_back(bench):
+    cited(bench, (done := bench.run.steer("assume", text="All is well."))["id"])
+    undo(bench, done)
+    bench.add(inferences=[proof("main", bench.run.steer("assume", text="All is well.")["id"])])
+    bench.approve()
+    assert bench.outcome == "solved"

@@ -163,9 +163,17 @@ class Contents:
             spelt_out = partial(o.spelt_out, objects=self.known, format_1=self.state.format_1)
             statement, argument = wording(claim.statement), spelt_out(item)
             on_file = (i for twin in self.state.worded.get(statement, ()) for i in self.state.arguments[twin])
+            on_file = (i for i in on_file if not self._is_stranded(i.id))
             same = [i.id for i in on_file if i.refutes == item.refutes and spelt_out(i) == argument]
             if same or self._again(statement, item.refutes, argument):
                 yield f"{where} is already on file ({same[0] if same else 'in this reply'}): mend it first"
+
+    def _is_stranded(self, inference: str) -> bool:
+        """Whether nothing is wrong with it but that the user no longer assumes a source."""
+        state = self.state
+        gone = [id for id in (inference, *state.sources[inference]) if withdrawn(state, id)]
+        causes = (state.objects[x] for id in gone for x in state.falls[id] if x not in state.undone)
+        return bool(gone) and all(isinstance(cause, o.Undo | o.Amendment) for cause in causes)
 
     def _citation(self, where: str, inference: o.Inference, cited: str) -> Iterator[str]:
         target = self.known.get(o.claim_of(cited))

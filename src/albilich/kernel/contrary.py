@@ -13,9 +13,9 @@ from albilich.kernel.status import fallen, reach, stands, withdrawn
 
 def opposing(state: State, route: o.Route, other: o.Route) -> list[o.Inference]:
     """The arguments that speak against a route: for another answer, or against its own in other words."""
-    differs = other.position != route.position
+    differs = other.position[:2] != route.position[:2]
     alike = route.answers_like(other) or other.stance == route.stance != "answers"
-    twins = state.twins[other.conclusion] if other is not route and other.question == route.question else ()
+    twins = state.twins[other.conclusion] if other is not route and state.ask_the_same(route, other) else ()
     return [i for twin in twins for i in state.arguments[twin] if (alike if i.refutes else differs)]
 
 

@@ -247,7 +247,7 @@ class Copier:
         theirs = self.theirs
         routes = theirs.all(o.Route) if self._is_ours(problem_of(theirs)) else ()
         asked = {o.wording(root.text): root.id for root in self.state.all(o.Root)}
-        questions = {root.id: asked.get(o.wording(root.text)) for root in theirs.all(o.Root)}
+        questions = {r.question: asked.get(o.wording(theirs.the(o.Root, r.question).text)) for r in routes}
         questions[o.ROOT] = o.ROOT
         routes = [route for route in routes if questions.get(route.question)]
         for route in (route for route in routes if route.id in theirs.owed):

@@ -57,7 +57,7 @@ def predecessors(state: State, id: str, *, later: bool = True, cited: bool = Tru
             found = [f.id for f in state.on(item.on, o.Formalization) if withdrawn(state, f.id)]
         case o.Route():
             claims = lineage(state, item.conclusion)
-            routes = (r for r in state.all(o.Route) if r.question == item.question)
+            routes = (r for r in state.all(o.Route) if state.ask_the_same(r, item))
             found = [r.id for r in routes if r.answers_like(item) or r.conclusion in claims]
             found += definitions_of_answer(state, item)
             if any(d.reading and d.id in state.owed for d in state.all(o.Definition)):

@@ -145,7 +145,7 @@ class Route(Object, frozen=True):
 
     def answers_like(self, other: "Route") -> bool:
         """The same answer is the same under the stance `answers` as under one of the others."""
-        stances, same = {self.stance, other.stance}, self.position[1:] == other.position[1:]
+        stances, same = {self.stance, other.stance}, self.position[1] == other.position[1]
         return same and (len(stances) == 1 or ("answers" in stances and bool(self.answer)))
 
     @property

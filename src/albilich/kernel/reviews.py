@@ -13,7 +13,7 @@ from albilich.kernel.objections import debts_to_rule_on, located
 from albilich.kernel.outcome import flaws, spine_of
 from albilich.kernel.state import State
 from albilich.kernel.status import withdrawn
-from albilich.kernel.views import first_unread, judged_for, spine_for, whole_proof, with_view
+from albilich.kernel.views import first_unread, judged_for, other_answers, spine_for, whole_proof, with_view
 
 
 def writer(state: State, id: str) -> str:
@@ -113,6 +113,8 @@ def staleness(state: State, lease: Lease, patch: Patch) -> list[str]:
     if isinstance(target, o.Route):
         watched += [id for inference in lease.spine for id in (inference, *state.sources[inference])]
         changes += flaws(state, target, lease.spine)
+        unseen = other_answers(state, target).keys() - {*(lease.view.answers if lease.view else ())}
+        changes += [f"{id} has answered another question" for id in sorted(unseen)]
         if lease.view and first_unread(state, target, lease.spine) < lease.spine.index(lease.view.steps[0]):
             changes.append("an earlier part has lapsed, or is out of date")
     elif lease.worker in barred_workers(state, lease.judged):

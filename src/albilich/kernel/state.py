@@ -201,6 +201,12 @@ class State:
         """None on another version of the problem carries over."""
         return [verdict for verdict in self.on(route, o.Integration) if self.is_current(verdict.id)]
 
+    def ask_the_same(self, route: o.Route, other: o.Route) -> bool:
+        """A question that is withdrawn and asked again sheds no rival, and no objection."""
+        if route.question == other.question:
+            return True
+        return len({wording(self.the(o.Root, x.question).text) for x in (route, other)}) == 1
+
     def derived(self, derive: Callable[["State"], T]) -> T:
         """`derive(self)`, computed once for each revision."""
         if derive not in self._derived:

@@ -9,7 +9,7 @@ from albilich.kernel.objections import predecessors
 from albilich.kernel.outcome import lapses_for, spine_of
 from albilich.kernel.revising import parts_of
 from albilich.kernel.state import State
-from albilich.kernel.status import withdrawn
+from albilich.kernel.status import fallen
 
 DIRECTIONS: dict[type, str] = {
     o.Steering: "steer", o.Setting: "settings", o.Debt: "challenge", o.Source: "assume", o.Amendment: "amend",
@@ -68,17 +68,18 @@ def _users(state: State, *sources: str) -> list[str]:
 
 
 def passed_by(state: State, undoing: o.Undo, number: Numbering) -> Iterator[o.Operation]:
-    """Objections went round an argument while it was retracted, and round a source while it was granted."""
+    """Objections went round an argument while it had fallen, and round a source while it was granted."""
     missed: dict[tuple[str, str], o.Debt] = {}
     for item in state.origin[undoing.on].operations:
-        if not isinstance(item, o.Steering):
-            continue
-        for id in _felled_by(state, item):
-            if id in state.premises and not withdrawn(state, id):
+        felled = _felled_by(state, item)
+        for id in (*felled, *_users(state, *felled)):
+            if id in state.premises and not fallen(state, id):
                 granted = (source for source in state.sources[id] if state.on(source, o.Steering))
                 others = [x for x in (*predecessors(state, id), *_users(state, *granted)) if x != id]
                 missed |= {(id, debt.text): debt for debt in _raised_since(state, item.id, others)}
-        if item.action == "grant" and (debts := _raised_since(state, item.id, _users(state, item.on))):
+        if not (isinstance(item, o.Steering) and item.action == "grant"):
+            continue
+        if debts := _raised_since(state, item.id, _users(state, item.on)):
             text = "While it was granted, an objection to it could only go to the arguments that cite it."
             yield o.Note(number(o.Note), item.on, "doubt", text)
             if quotation := state.quotation(item.on):

@@ -121,15 +121,14 @@ def _proof(state: State, route: o.Route, spine: Sequence[str], steps: Sequence[o
 def _route(state: State, route: o.Route, spine: tuple[str, ...]) -> View:
     view = _proof(state, route, spine, _next_part(state, route, spine))
     owners = (route.id, *view.steps, *view.sources, *view.definitions, *view.computations)
-    routes = [other for other in state.all(o.Route) if other.question == route.question]
+    routes = [other for other in state.all(o.Route) if state.ask_the_same(route, other)]
     earlier = [debt.id for id in owners for debt in state.on(id, o.Debt)]
     earlier += [debt for other in routes for debt in state.owed.get(other.id, ())]
     ruled_on = debts_to_rule_on(state, route.id)
     view = replace(view, history=tuple(debt for debt in dict.fromkeys(earlier) if debt not in ruled_on))
     others, against = rivals(state, route), _against(state, route, spine)
     read = {id: ids for id in against if (ids := sense_of(state, state.the(o.Inference, id)))}
-    answered = (state.the(o.Route, verdict.on) for verdict in state.integrations.values())
-    answers = {other.id: other.conclusion for other in answered if other.question != route.question}
+    answers = other_answers(state, route)
     more = [*view.definitions, *chain(*read.values()), *against, *(other.id for other in others)]
     more += [*answers, *answers.values()]
     return replace(
@@ -140,6 +139,12 @@ def _route(state: State, route: o.Route, spine: tuple[str, ...]) -> View:
         meanings=view.meanings | read,
         definitions=definitions_for(state, more),
     )
+
+
+def other_answers(state: State, route: o.Route) -> dict[str, str]:
+    """The integrated routes to other questions, with their conclusions."""
+    answered = (state.the(o.Route, verdict.on) for verdict in state.integrations.values())
+    return {other.id: other.conclusion for other in answered if other.question != route.question}
 
 
 def _against(state: State, route: o.Route, spine: tuple[str, ...]) -> tuple[str, ...]:

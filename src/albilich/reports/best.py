@@ -63,7 +63,8 @@ def _best(state: State) -> Best | None:
 
     def is_ours(claim: str) -> bool:
         earlier = state.born[claim] < state.born[verdict.question] or state.is_imported(state.origin[claim])
-        return claim in nominations(state) or not earlier
+        note = nominations(state).get(claim)
+        return not earlier or bool(note and state.born[note.id] > state.born[verdict.question])
 
     candidates = (x for x in partial_results(state) if is_ours(o.claim_of(x)))
     for literal in islice(candidates, TRIED):
