@@ -298,3 +298,12 @@ def test_neither_of_two_rival_answers_is_the_best_result(bench):
     bench.chain("no", answer="No")
     bench.approve("strict_verifier")
     assert bench.run.status()["best"] is None
+
+
+def test_a_side_claim_waits_for_a_complete_route_and_is_no_task_on_a_further_question(bench):
+    bench.solved()
+    bench.add(claims=[claim("side")])
+    question = bench.run.extend(FURTHER)["id"]
+    assert FURTHER not in bench.force(target="side", duty="request").packet
+    answer(bench, question, "ten", "No")
+    assert bench.take("researcher") is None

@@ -29,6 +29,8 @@ def question_for(state: State, work: Obligation) -> str:
         return about.id
     routes = [about.id] if isinstance(about, o.Route) else frontier.serves.get(work.claim or "", ())
     served = [id for route in routes if (id := state.the(o.Route, route).question) in verdicts]
+    if work.claim and not served:  # or its researcher would take a question for the task
+        return state.lease_of(work.claim).question if state.origin[work.claim].task else o.ROOT
     if not served and (focus := focus_of(state)) != o.ROOT and focus in unsettled:
         return focus
     last = {t.question: n for n, t in enumerate(state.tasks.values()) if not (t.view or t.duty in _ASIDE)}

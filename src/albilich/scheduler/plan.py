@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from albilich.kernel import objects as o
-from albilich.kernel.authority import ROLES
+from albilich.kernel.authority import CHECKING, ROLES
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of
@@ -39,6 +39,10 @@ def find_a_route() -> Obligation:
     return Obligation("route", role_for("route").name, o.ROOT)
 
 
+def _is_aside(state: State, work: Obligation) -> bool:
+    return work.duty in ("prove", "stress") and not frontier_of(state).serves.get(work.target)
+
+
 def _owed(state: State) -> tuple[list[Obligation], list[Obligation]]:
     """What is owed now, and what is to be written at the end."""
     owed: list[Obligation] = []
@@ -47,11 +51,13 @@ def _owed(state: State) -> tuple[list[Obligation], list[Obligation]]:
         writes = any(stage == WRITE for stage, _ in part.duties.values())
         (last if writes else owed).extend(work for work in part.owed(state) if part.is_wanted(state, work))
     # Claims that no route needs must not keep a route from being sought.
-    serves, attempts = frontier_of(state).serves, (x for x in owed if x.duty != "formalize")
-    aside = all(x.duty in ("prove", "stress") and not serves.get(x.target) for x in attempts)
+    aside = all(_is_aside(state, x) for x in owed if x.duty != "formalize")
     # Nor must the work on another question.
     if is_researching(state) and (aside or (frontier_of(state).live and without_a_route(state))):
         owed.append(find_a_route())
+    elif is_nearly_done(state) and any(x.role in CHECKING for x in owed):
+        # They would be paid for in vain if those reviews end the run.
+        owed = [x for x in owed if not _is_aside(state, x)]
     return sorted(owed, key=ranking(state)), [] if explores_only(state) else last
 
 
