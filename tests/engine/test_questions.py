@@ -307,3 +307,12 @@ def test_a_side_claim_waits_for_a_complete_route_and_is_no_task_on_a_further_que
     assert FURTHER not in bench.force(target="side", duty="request").packet
     answer(bench, question, "ten", "No")
     assert bench.take("researcher") is None
+
+
+def test_the_report_tells_which_reviews_are_from_before(bench):
+    lemma(bench, "kept", "Circles are round.")
+    step = lemma(bench, "touched", "8 is good.")
+    bench.run.amend(NEW)
+    bench.run.submit(bench.reviewer(step, "newcomer").token, approval(bench.reviewer(step)))
+    assert "1 accepting review, by newcomer." in bench.report()
+    assert "2 accepting reviews (2 before the problem was amended)" in bench.report()

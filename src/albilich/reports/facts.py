@@ -74,3 +74,9 @@ def changes(state: State, verdict: Verdict) -> list[o.Object]:
         ]
     grave = (x for x in found if not isinstance(x, o.Steering) or x.action in ("retract", "grant"))
     return [x for x in grave if x.id not in state.undone and not isinstance(x, o.Note | o.Signature)]
+
+
+def acceptances(state: State, id: str) -> list[o.Review]:
+    """The accepting reviews that an amendment has not set aside."""
+    accepting = (review for review in state.on(id, o.Review) if review.verdict == "accept")
+    return [review for review in accepting if state.origin[review.id].worker in state.acceptors.get(id, ())]

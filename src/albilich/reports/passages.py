@@ -19,7 +19,7 @@ from albilich.planning.settings import settings_of
 from albilich.reports import answers, describe, exploration
 from albilich.reports import outline as b
 from albilich.reports.best import best_blocks
-from albilich.reports.facts import author, changes, last_objection, readings, sources_under
+from albilich.reports.facts import acceptances, author, changes, last_objection, readings, sources_under
 from albilich.reports.prose import Cite, Prose, printable
 
 INFORMAL = "This is informal verification: language models {} the proofs, and can be wrong."
@@ -172,11 +172,15 @@ class Passages:
         return author(self.state, id)
 
     def reviewed(self, id: str) -> str:
-        reviews = [review for review in self.state.on(id, o.Review) if review.verdict == "accept"]
+        reviews = acceptances(self.state, id)
+        earlier = sum(not self.state.is_current(review.id) for review in reviews)
         names = Counter(self.author(review.id) for review in reviews)
         who = ", ".join(name + (f" ({n})" if n > 1 and len(names) > 1 else "") for name, n in names.items())
-        lenient = len(self.state.lenient.get(id, ())) if not settings_of(self.state).manuscript else 0
-        audited = f" ({lenient} in an audit, to a journal's standard)" if lenient else ""
+        lenient = (
+            len(self.state.lenient.get(id, ())) - earlier if not settings_of(self.state).manuscript else 0
+        )
+        audited = f" ({lenient} in an audit, to a journal's standard)" if lenient > 0 else ""
+        audited += f" ({earlier} before the problem was amended)" if earlier else ""
         accepting = count(len(self.state.acceptors.get(id, ())), "accepting review")
         return accepting + audited + (f", by {who}" if who else "")
 
