@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from audit.driver import pointing
 from bench import Bench, approval, claim, proof, refutation, rejection, route, source
 from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
@@ -63,7 +64,7 @@ def test_a_solution_becomes_a_paper_that_compiles_and_passes(desk, tex):
     for words in (
         "One factor in (2.1) is even by Lemma 2.1",
         "Proof of Theorem 1.1",
-        "Theorem 1.1 and Lemma 2.1: stated and proved by the outside worker ann (person or model not",
+        "of Theorem 1.1 and Lemma 2.1 were each worked out by the outside worker ann (person or model not",
         "accepted in 2 independent reviews by the language model M",
         "No search of the literature was made",
         "On Parity &",
@@ -225,6 +226,63 @@ def test_a_proof_that_cites_gets_the_second_review_that_makes_its_source_standar
     assert roles(desk.work(reply)).count("strict_verifier") == 4 and desk.found["passed"]
 
 
+QUOTING = PAPER.replace(
+    "\\begin{theorem}",
+    "Cubes obey \\cite{Erdos50}\n"
+    "\\begin{equation}\\label{eq:cube}\n6 \\mid n^3-n.\n\\end{equation}\n\\begin{theorem}",
+).replace("\\end{theorem}", "\\end{theorem}\nMost of this follows from \\eqref{eq:cube}.")
+QUOTES = [
+    {"sentences": "<Cubes obey>", "kind": "quoted", "name": "Equation (1)"},
+    {"sentences": "<Most of this>", "kind": "assertion", "name": "A deduction"},
+]
+
+
+def quoting(text, verifier=lambda task: None):
+    replies = {"expositor": lambda _: text, "reader": pointing(QUOTES), "strict_verifier": verifier}
+    return lambda task: task.role in replies and replies[task.role](task)
+
+
+def test_unconfirmed_background_is_flagged_and_fails_nothing(desk):
+    assert roles(desk.work(quoting(QUOTING))).count("strict_verifier") == 5
+    assert desk.found["passed"] and [list(x["keys"]) for x in desk.found["background"]] == [["Erdos50"]]
+    done = command(desk.bench, "--outside")
+    assert done.exit_code == 0 and r"\eqref{eq:cube} takes a result from \cite{Erdos50}" in done.output
+    pages, flag = desk.pages(), "What is quoted from this work was not checked"
+    assert pages.count(flag) == 1 and pages.index("On Parity &") < pages.index(flag) < pages.index("Concrete")
+    assert "no result depends, was not checked" in pages and "Not all of this" not in pages
+    assert "Not everything was checked" in desk.read("audit.md") and "Equation (1)" not in desk.read(
+        "audit.md"
+    )
+
+
+@pytest.mark.parametrize("use", [r"By \eqref{eq:cube}, the", r"By \cite[Lemma 3]{Erdos50}, the"])
+def test_every_result_over_an_unconfirmed_citation_is_marked_in_the_papers_own_numbers(desk, use):
+    desk.work(quoting(QUOTING.replace("The residues", f"{use} residues")))
+    assert not desk.found["passed"] and [x["label"] for x in desk.found["marks"]] == [
+        "thm:main",
+        "lem:parity",
+    ]
+    pages = desk.pages()
+    assert "Theorem 1.1. It depends on what is quoted from [1], which the reviewers could not" in pages
+    assert "Erdos50" not in pages and "cited." not in pages
+
+
+def test_a_theorem_with_a_citation_for_a_proof_is_no_background(desk):
+    text = re.sub(r"(?s)\\begin\{proof\}\[.*?\\end\{proof\}", "", PAPER)
+    text = text.replace("$n^2+n$ is even.\n", "$n^2+n$ is even \\cite{Erdos50}.\n")
+    desk.work(lambda task: task.role == "expositor" and text)
+    assert [x["label"] for x in desk.found["marks"]] == ["thm:main"] and not desk.found["background"]
+
+
+def test_faults_in_passages_are_told_without_ids(desk):
+    desk.paper(mends=0)
+    finding = rejection(r"Unlike [@lem-parity] and `thm-main`, it fails: see \eqref{eq:factor}, \ref{no}.")
+    desk.work(quoting(QUOTING, lambda task: task.claim.startswith(("eq-cube", "text-")) and finding))
+    pages = desk.pages()
+    assert "The statement at (1.1). The audit found a fault." in pages
+    assert "Unlike Lemma 2.1 and Theorem 1.1, it fails: see (2.1)," in pages
+
+
 @pytest.mark.parametrize("cases", [[], ["2", "3"]])
 def test_a_computation_is_printed_and_runs_from_its_files(tmp_path, cases):
     bench = Bench(tmp_path / "p.albilich", PROBLEM)
@@ -303,14 +361,14 @@ def test_an_mcp_client_starts_the_paper(tmp_path):
 
     assert asyncio.run(call())["tasks_in"] == str(tmp_path / "out" / "paper.albilich")
     (desk := Desk(bench)).work()
-    assert "stated and proved by Ann;" in desk.read()
+    assert "worked out by Ann and" in desk.read()
 
 
 def test_a_sign_off_is_credited_on_its_result(tmp_path):
     bench = solved(tmp_path)
     bench.run.steer("sign", "inference-2", "Bo Li")
     (desk := Desk(bench)).work()
-    theorem, lemma = re.findall(r"\\item .*", desk.read())
+    theorem, lemma = re.findall(r"The proof given here .*", desk.read())
     assert "signed off by Bo Li" in lemma and "Bo Li" not in theorem
 
 
@@ -323,8 +381,8 @@ def test_a_persons_own_lemma_is_credited_to_them(tmp_path):
     bench.approve()
     desk = Desk(bench, who={"*": "a model"})
     desk.work(lambda task: task.role == "expositor" and PAPER.replace("lem:parity", f"lem:{id}"))
-    theorem, lemma = re.findall(r"\\item .*", desk.read())
-    assert "proved by Bo Li (a person)" in lemma and "proved by a model" in theorem
+    theorem, lemma = re.findall(r"The proof given here .*", desk.read())
+    assert "out by Bo Li (a person)" in lemma and "out by a model" in theorem
 
 
 def test_a_solution_with_a_rival_is_marked(tmp_path):
@@ -367,9 +425,6 @@ def test_the_command_says_who_pays_and_resumes(tmp_path, monkeypatch):
     model = Model()
     done = command(bench, *flags)
     assert (done.exit_code, model.roles[0]) == (0, "reader"), done.output
-    assert (
-        "drafted from the reviewed proofs by the language model test:m"
-        in (tmp_path / "out/paper.tex").read_text()
-    )
+    assert "drafted by the language model test:m" in (tmp_path / "out/paper.tex").read_text()
     with Run.open(tmp_path / "out/paper.albilich") as own:
         assert own.check()["valid"]

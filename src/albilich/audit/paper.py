@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from albilich.audit.layout import Layout
 from albilich.audit.marks import ASSERTED, BACKGROUND, CLAIMED, Cited, Reading, runs_of
+from albilich.audit.sentences import announced
 from albilich.audit.units import Unit, Units
 from albilich.errors import AlbilichError
 from albilich.kernel.objects import wording
@@ -76,7 +77,7 @@ def _open_circles(proofs: Proofs, gives_way: Callable[[Unit, Unit], bool]) -> No
                     del needs.premises[premise]
 
 
-def _names(words: str, key: str, entry: str) -> bool:
+def names_work(words: str, key: str, entry: str) -> bool:
     """Whether a reader's words name a work, by its key or its first author."""
     names = (re.escape(x) for x in _PROPER_NAME.findall(entry)[:2])
     keyed = rf"[\[,] ?{re.escape(key)}[\],]" if key.isdigit() else rf"\b{re.escape(key)}\b"
@@ -189,9 +190,25 @@ class Paper:
             first = min(unit.sentences + unit.argued)
             before = self.classed.proved.get(first - 1, [self.classed.stated.get(first - 1)])[0]
             before = found.get(before, before) if before else None
-            if before and before.sentences and before.argued and before.argued[-1] > first:
+            if before and before.sentences and self._is_under_way(before, first):
                 found[unit] = before
         return found
+
+    def _is_under_way(self, unit: Unit, at: int) -> bool:
+        """Whether its proof is going on at this sentence, and does not just come somewhere after it."""
+        layout, argued = self.layout, unit.argued
+        if (resumes := next((x for x in argued if x > at), None)) is None:
+            return False
+
+        def marked(x: int) -> bool:
+            return x in layout.alternative and x not in layout.guessed
+
+        if marked(at):
+            return True
+        if marked(resumes) or announced(layout.sentence(resumes)) == "proof":
+            return False
+        dividers = (*layout.headings, *layout.results[""])
+        return argued[0] < at or not any(at < x <= resumes for x in dividers)
 
     def _follow(self, needs: Needs, own: Sequence[Unit], sentences: Sequence[int], proof: bool) -> None:
         """Add what these sentences point at, and what is needed in turn to understand that."""
@@ -304,7 +321,9 @@ class Paper:
             if said:
                 named = " ".join(x.work for x in said)
                 short = len(said) < len({x.key for x in found})
-                found = [x for x in found if short and not _names(named, x.key, bibliography.get(x.key, ""))]
+                found = [
+                    x for x in found if short and not names_work(named, x.key, bibliography.get(x.key, ""))
+                ]
             works = [f"[{x.key}] {bibliography.get(x.key, '')} {x.note}".strip() for x in found]
             yield from said
             yield from [Cited(at, "; ".join(dict.fromkeys(works)))] if works else ()

@@ -33,6 +33,8 @@ class Listed(Struct, frozen=True, omit_defaults=True):
     line: int = 0
     key: str = ""
     """Of the result, if it is one."""
+    source: str = ""
+    """If it is a citation."""
 
 
 class Standing(Struct, frozen=True):
@@ -92,6 +94,7 @@ def _unchecked(state: State) -> Iterator[Listed]:
             "the cited result was neither known to the reviewers nor found in a text",
             place.file,
             place.line,
+            source=id,
         )
     for place in state.derived(doubted_definitions):
         yield Listed(

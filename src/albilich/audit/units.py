@@ -196,6 +196,9 @@ class Units:
             taken.add(unit.key)
             if tag := re.search(r"\\tag\{([^{}\\]*)\}", layout.text(unit.sentences) if not unit.item else ""):
                 unit.name = re.sub(r"\([\d.]+\)", f"({tag[1]})", unit.name)  # it may have been renumbered
+            elif label and not unit.item and f"\\label{{{label}}}" in layout.text(unit.sentences):
+                # TeX numbers it, so a reader's number for it is a guess.
+                unit.name = "" if re.search(r"\([\d.]+\)", unit.name) else unit.name
             unnamed = f"The formula {label}" if label else _NAMES.get(unit.kind, "A passage")
             unit.name = unit.name or (f"An assertion in {item.name}" if item else unnamed)
         return units

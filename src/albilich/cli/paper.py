@@ -96,6 +96,9 @@ def _lines(found: dict[str, Any], outside: bool) -> Iterator[str]:
         yield "Check these references: " + ", ".join(
             f"{key} ({why})" for key, why in found["flagged"].items()
         )
+    if found["background"]:
+        yield "Nothing confirmed this background. No result depends on it, but check it against the works:"
+        yield from (f"  {aside['what']}" for aside in found["background"])
     if found["pdf_error"]:
         yield f"No PDF was made: {found['pdf_error']}"
     if found["notes"]:

@@ -23,7 +23,7 @@ from albilich.paper.dossier import Dossier, Wishes, chosen, dossier_of, gather
 from albilich.paper.draft import Version, drafts, version_in
 from albilich.paper.folder import Folder
 from albilich.paper.gate import Gate
-from albilich.paper.marks import checks_tex, marks
+from albilich.paper.marks import asides, checks_tex, marks
 from albilich.planning.prior_work import asked_at, pending, searchable_since
 from albilich.planning.settings import Commission, parse_settings, settings_of
 from albilich.scheduler.plan import plan
@@ -118,7 +118,8 @@ def _deliver(run: Run, own: Run, dossier: Dossier, note: o.Note) -> dict[str, An
         if edited or (drafts(state)[-1] == note and not progress.is_outdated(state)):
             progress.advance(store, state, text)
         found, audited = marks(state, own.text), bool(_commission(state).audited)
-    files = {CHECKS: checks_tex(found, dossier.gate(), (folder.path / TEX).read_bytes())}
+        background = asides(state, own.text)
+    files = {CHECKS: checks_tex(found, background, text, dossier.gate(), (folder.path / TEX).read_bytes())}
     built = None if edited else build(ours | files)
     contents = {name: text.encode() for name, text in files.items()}
     for program in dossier.programs:
@@ -133,6 +134,7 @@ def _deliver(run: Run, own: Run, dossier: Dossier, note: o.Note) -> dict[str, An
         "pdf_error": (built.error if has_tex() else "pdflatex or bibtex is not installed") if built else "",
         "marks": msgspec.to_builtins(found),
         "flagged": {} if edited else flagged,
+        "background": msgspec.to_builtins(background),
         "notes": version.draft.summary,
     }
 
@@ -171,6 +173,7 @@ def write_paper(
         with own.reading() as state:
             dossier, latest = dossier_of(state, own.text), drafts(state)[-1:]
         nothing = {"edited": False, "files": [], "pdf_error": "", "marks": [], "flagged": {}, "notes": ""}
+        nothing["background"] = []
         found = _deliver(run, own, dossier, latest[0]) if latest else nothing
         with own.reading() as state:
             stage = "search" if searching else _stage(state)

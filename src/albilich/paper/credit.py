@@ -27,17 +27,20 @@ def _checks(result: Result) -> str:
 
 
 def _history(result: Result, folded: Sequence[Result], gate: Gate) -> str:
-    """`folded` are the claims that the paper proves inside this one's proof."""
-    made = f"stated by {text(result.stated_by)}, and proved by {text(result.proved_by)}"
-    if result.stated_by == result.proved_by:
-        made = f"stated and proved by {text(result.proved_by)}"
+    """`folded` are the claims that the paper proves inside this one's proof.
+
+    Whoever typed a statement into the run need not be the first to state it, so that is never said.
+    """
+    made = f"worked out by {text(result.proved_by)}"
+    if result.stated_by != result.proved_by:
+        made += f" from a formulation by {text(result.stated_by)}"
     if others := [x for part in folded for x in (part.stated_by, part.proved_by) if x != result.proved_by]:
-        made += f", with steps by {text(_joined(others))}"
+        made += f", with steps by {text(_joined(others))},"
     lean = f" The statement also has a proof in Lean {text(result.lean)}." if result.lean else ""
-    signed = f"; signed off by {text(_joined(result.signed_by))}" if result.signed_by else ""
+    signed = f", and signed off by {text(_joined(result.signed_by))}" if result.signed_by else ""
     assumed = dict.fromkeys(x for part in (result, *folded) for x in part.assumes)
-    granted = (f" At the author's word it takes as given: ``{gate.quoted(clip(x, 400))}''" for x in assumed)
-    return f"{made}; {_checks(result)}{signed}.{lean}{''.join(granted)}"
+    granted = (f" This was taken as given, and not checked: ``{gate.quoted(clip(x, 400))}''" for x in assumed)
+    return f"{made} and {_checks(result)}{signed}.{lean}{''.join(granted)}"
 
 
 def _results(draft: Draft, dossier: Dossier, gate: Gate) -> Iterator[str]:
@@ -47,37 +50,36 @@ def _results(draft: Draft, dossier: Dossier, gate: Gate) -> Iterator[str]:
     def unstated(id: str) -> list[str]:
         return [x for x in results[id].premises if x in results and x not in stated]
 
-    for kind, label in draft.results():
-        if label.startswith("cited:"):
-            history = "taken from the literature, as cited there."
-        elif result := results.get(claim_in(label)):
+    for kind, label in (x for x in draft.results() if not x[1].startswith("cited:")):
+        history = ""
+        if result := results.get(claim_in(label)):
             history = _history(result, [results[x] for x in reach(unstated(result.id), unstated)], gate)
-            history = (
-                f"set apart in the writing, from a result {history}" if label.count(":") > 1 else history
-            )
+        groups[history].append((rf"{kind.capitalize()}~\ref{{{label}}}", label.count(":") > 1))
+    for history, members in groups.items():
+        # A step that was set apart in the writing was reviewed only as a part of its result's proof.
+        names, steps = ([name for name, is_step in members if is_step == x] for x in (False, True))
+        if not history:
+            yield f"No verified result now corresponds to {_joined(names + steps)}."
+        elif not names:
+            yield f"The argument that includes {_joined(steps)} was {history}"
         else:
-            history = "no longer among the verified results."
-        groups[history].append(rf"{kind.capitalize()}~\ref{{{label}}}")
-    return (rf"\item {_joined(names)}: {history}" for history, names in groups.items())
+            including = f", including {_joined(steps)}," if steps else ""
+            proofs, were = ("proofs", "were each") if names[1:] else ("proof", "was")
+            yield f"The {proofs} given here of {_joined(names)}{including} {were} {history}"
 
 
 def contributions(draft: Draft, dossier: Dossier, writers: Sequence[str], gate: Gate) -> str:
-    items = list(_results(draft, dossier, gate))
     hints = "; ".join(f"``{gate.quoted(clip(x, 300))}''" for x in dossier.hints[:MOST_HINTS])
     more = f", and {len(dossier.hints) - MOST_HINTS} more" if dossier.hints[MOST_HINTS:] else ""
-    search = "No search of the literature was made, so the attributions may be incomplete."
+    search = "No search of the literature was made."
     if dossier.searched:
-        search = f"Prior work was sought in {text(_joined(dossier.searched))}; some may have been missed."
+        search = f"Prior work was sought in {text(_joined(dossier.searched))}."
     sentences = [
-        "This work was done with Albilich, a program that has proofs written and independently reviewed.",
-        "The list below comes from its log.",
-        "It says who worked out the statements and proofs given here, and claims no priority:",
-        "what is due to earlier work is credited in the text.",
-        *([r"\begin{itemize}", *items, r"\end{itemize}"] if items else ()),
-        f"The author supplied the problem{f' and gave this guidance: {hints}{more}' if hints else ''}.",
-        f"The text was drafted from the reviewed proofs by {text(_joined(writers))}.",
-        "A review is an informal reading, and no formal verification.",
-        "Nobody reviewed their own proof, where separate instances of one model count as different.",
+        "This paper was prepared with the program Albilich.",
+        *_results(draft, dossier, gate),
+        *([f"The program's user gave this guidance: {hints}{more}."] if hints else ()),
+        f"The text was drafted by {text(_joined(writers))}.",
+        "Each review was an informal reading, by another person or model instance than the prover.",
         search,
     ]
     return "\n".join(sentences)

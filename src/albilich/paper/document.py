@@ -39,7 +39,7 @@ def _body(version: Version, dossier: Dossier, writers: Sequence[str], gate: Gate
     for section in draft.sections:
         yield rf"\section{{{tex(section.title)}}}\label{{sec:{section.id}}}"
         yield tex(section.text)
-    yield rf"\section{{Contributions and verification}}\label{{{CONTRIBUTIONS}}}"
+    yield rf"\section{{Disclosure}}\label{{{CONTRIBUTIONS}}}"
     yield contributions(draft, dossier, writers, gate)
     if dossier.programs:
         yield f"\\appendix\n\\section{{Computations}}\\label{{{APPENDIX}}}"

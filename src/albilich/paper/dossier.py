@@ -109,7 +109,7 @@ def hand(state: State, id: str, who: Mapping[str, str]) -> str:
     if name := person(state, id):
         return f"{name} (a person)"
     if patch.role not in ROLES:
-        return "the author of an audited paper" if patch.role == AUTHOR else "the author"
+        return "the author of an audited paper" if patch.role == AUTHOR else "the program's user"
     if model := patch.task and state.tasks[patch.task].model:
         return f"the language model {model}"
     told = (text for pattern, text in who.items() if fnmatchcase(patch.worker, pattern))

@@ -39,6 +39,7 @@ class Work(Record, frozen=True):
     booktitle: Blank = ""
     publisher: Blank = ""
     volume: Blank = ""
+    number: Blank = ""
     pages: Blank = ""
     doi: Blank = ""
     arxiv: Blank = ""

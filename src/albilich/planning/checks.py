@@ -38,10 +38,15 @@ def _judge(state: State, duty: str, id: str) -> Obligation:
     return Obligation(duty, reviewer_of(target) or "", id, about.id if isinstance(about, o.Claim) else claim)
 
 
+def _may_become_standard(state: State, inference: str) -> bool:
+    """Whether another review could raise a source of it. None can once a reviewer has not known it."""
+    return any(state.vouchers.get(x) and not state.notes(x, "doubt") for x in recalled(state, [inference]))
+
+
 def second_reviews(state: State, spine: Collection[str]) -> list[Obligation]:
     if settings_of(state).reviews_only:  # no solution is built from these
         # A paper's proofs have been reviewed before, but it takes two to find a source standard.
-        citing = {id for id in spine if settings_of(state).paper and recalled(state, [id])}
+        citing = {id for id in spine if settings_of(state).paper and _may_become_standard(state, id)}
         short = (id for id in spine if len(state.acceptors[id]) < max(state.reviews, 2 * (id in citing)))
         return [_judge(state, "second_review", id) for id in short]
     return [_judge(state, "second_review", id) for id in shortfalls(state, spine)]
