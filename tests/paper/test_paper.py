@@ -17,7 +17,9 @@ from program import COMMAND
 
 from albilich import AlbilichError, Rejected, Run
 from albilich.cli.main import main
+from albilich.kernel import objects as o
 from albilich.kernel.events import Usage
+from albilich.paper.dossier import Wishes, gather
 
 FAULTY = "The residues modulo $2$ alternate"
 MEND = f"## Mend section proof\nold: {FAULTY}\nnew: Division by $2$ leaves $0$ and $1$ in turn"
@@ -370,6 +372,17 @@ def test_a_sign_off_is_credited_on_its_result(tmp_path):
     (desk := Desk(bench)).work()
     theorem, lemma = re.findall(r"The proof given here .*", desk.read())
     assert "signed off by Bo Li" in lemma and "Bo Li" not in theorem
+
+
+def test_reviews_from_before_an_amendment_are_not_counted(tmp_path):
+    bench = solved(tmp_path)
+    bench.run.amend(PROBLEM + " Prove it.")
+    bench.approve()
+    with bench.run.reading() as state:
+        now = [x for x in state.on("inference-1", o.Review) if state.is_current(x.id)]
+        assert 0 < len(now) < len(state.on("inference-1", o.Review))
+        results = {x.id: x for x in gather(state, bench.run.text, Wishes(results=("main",))).results}
+    assert len(results["main"].checked_by) == len(now)
 
 
 def test_a_persons_own_lemma_is_credited_to_them(tmp_path):

@@ -22,7 +22,7 @@ def _joined(parts: Iterable[str]) -> str:
 def _checks(result: Result) -> str:
     names = Counter(result.checked_by)
     if not names:
-        return "reviewed in an earlier run"
+        return "reviewed in an earlier run or under an earlier wording of the problem"
     return f"accepted in {count(names.total(), 'independent review')} by {text(_joined(names))}"
 
 

@@ -23,7 +23,7 @@ from albilich.planning.frontier import frontier_of
 from albilich.planning.prior_work import main_results, surveys
 from albilich.planning.settings import settings_of
 from albilich.reports.describe import clip
-from albilich.reports.facts import sources_under
+from albilich.reports.facts import acceptances, sources_under
 
 MOST_PROOF = 300_000
 """Characters. A model could not write more again in one task."""
@@ -50,7 +50,7 @@ class Result(Struct, frozen=True):
     stated_by: str
     proved_by: str
     checked_by: tuple[str, ...]
-    """One for each accepting review."""
+    """One for each accepting review under the problem as it now reads."""
     assumes: tuple[str, ...] = ()
     """The statements that it uses on the user's word."""
     lean: str = ""
@@ -166,7 +166,7 @@ class _Gathering:
 
     def result(self, step: o.Inference) -> Result:
         state, who = self.state, self.wishes.who
-        reviews = (x for x in state.on(step.id, o.Review) if x.verdict == "accept")
+        reviews = (x for x in acceptances(state, step.id) if state.is_current(x.id))
         granted = (id for id in state.sources[step.id] if state.standing[id] == "granted")
         certificate = status_of(state).certificate(step.claim)
         return Result(
@@ -212,7 +212,7 @@ class _Gathering:
 
     def _remains(self) -> Iterator[str]:
         state = self.state
-        for verdict in state.all(o.Integration):
+        for verdict in (x for x in state.all(o.Integration) if state.is_current(x.id)):
             if not verdict.settles and state.the(o.Route, verdict.on).conclusion in self.main:
                 yield f"A reviewer on how far they go:\n\n{fenced(clip(verdict.reasoning, 1_500))}"
         yield from (
