@@ -25,10 +25,11 @@ from albilich.kernel.identity import NOTATION
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.objects import wording
 from albilich.kernel.state import State
+from albilich.kernel.status import withdrawn
 from albilich.kernel.terms import is_named_in
 from albilich.manuscript.addition import NOTES
 from albilich.manuscript.attach import has_words
-from albilich.manuscript.records import Reference, Span
+from albilich.manuscript.records import ON_FILE, Reference, Span
 from albilich.planning.contributed import Offer, current, offer_note, offers, person, unread_parts, versions
 from albilich.store.log import Store
 
@@ -161,12 +162,55 @@ class _Entry(Entry):
         self.commit(store, CONTRIBUTOR, self.offer.by)
 
 
+def _refutations(paper: Paper) -> dict[str, list[int]]:
+    """The sentences that its author set against each claim on file, whatever a reader makes of them."""
+    found: dict[str, list[int]] = {}
+    for part in (x for x in paper.manuscript.parts if x.role == "proof"):
+        for key in (key for key in part.keys if key.startswith(ON_FILE + o.NOT)):
+            found.setdefault(o.claim_of(key[1:]), []).extend(paper.layout.between(part.start, part.end))
+    return found
+
+
+def _stand_ins(paper: Paper, number: Numbering) -> Iterator[o.Inference]:
+    """Its counterexamples as they are written, so that nothing counts as solved while they wait."""
+    layout, against = paper.layout, _refutations(paper)
+    on_file = {at for at, item in layout.items.items() if item.key.startswith(ON_FILE)}
+    whole = layout.text([at for at in range(len(layout.sentences)) if at not in on_file])
+    named = dict.fromkeys(x.key[1:] for x in paper.manuscript.references if x.key.startswith(ON_FILE))
+    used = [id for id in named if o.claim_of(id) not in against]
+    for claim, own in against.items():
+        text = verbatim(whole if len(whole) < o.MAX_TEXT // 2 else layout.text(own))
+        notes = f"The author's text, filed as {(id := number(o.Inference))}, has a counterexample."
+        notes += f" It may use {citing(used)}." if used else ""
+        yield o.Inference(id, claim, f"{text}\n\n{notes}", True)
+
+
+def _refuted_by(entry: _Entry) -> set[str]:
+    """The claims against which it has an argument."""
+    placed = (entry.new.get(x.on) or entry.state.objects[x.on] for x in entry.places)
+    return {x.claim for x in placed if isinstance(x, o.Inference) and x.refutes}
+
+
+def _relieve(store: Store, state: State, entry: _Entry) -> None:
+    """Withdraw each stand-in whose counterexample has now entered, unless it has been accepted."""
+    number, entered = Numbering(state), _refuted_by(entry)
+    early = (x for x in state.origin[entry.offer.id].operations if isinstance(x, o.Inference))
+    ids = [x.id for x in early if x.claim in entered and x.id not in state.acceptors]
+    if gone := tuple(o.Steering(number(o.Steering), id, "retract") for id in ids if not withdrawn(state, id)):
+        store.commit(Patch(CONTRIBUTOR, entry.offer.by, state.revision, gone))
+
+
 def enter_read(store: Store, state: State) -> None:
     """Inside `writing`: enter each offer that waits for no reader."""
     waiting = {offer.id for offer in unread_parts(state).values()}
     for offer in (x for x in current(state) if not x.entered and x.id not in waiting):
         paper = paper_of(state, store.text, offer)
         (entry := _Entry(state, paper, offer)).fill()
+        if not state.notes(offer.id, "section"):
+            for claim in sorted(_refutations(paper).keys() - _refuted_by(entry)):
+                raise Rejected(
+                    [f"the counterexample to {claim} is too long for one review: split off lemmas"]
+                )
         try:
             entry.close(store)
         except Rejected as refusal:
@@ -176,6 +220,7 @@ def enter_read(store: Store, state: State) -> None:
             entry = _Entry(state, paper, offer)
             entry.omit(f"All of it: {'; '.join(refusal.reasons)}", Span("", offer.name, 1))
             entry.close(store)
+        _relieve(store, state, entry)
 
 
 def _needs_reader(paper: Paper) -> bool:
@@ -185,7 +230,8 @@ def _needs_reader(paper: Paper) -> bool:
     prose = any(has_words(layout.sentence(at)) for at in paper.unclassed() if at not in noted)
     used = {key for unit in paper.asserted for key in paper.premises(unit.key)}
     proved = max((unit.argued[0] for unit in paper.asserted if unit.argued), default=-1)
-    unnamed = any(x.key not in used and paper.end(x) < proved for x in own)
+    refutes = bool(_refutations(paper))  # A counterexample is often followed by the lemma that it needs.
+    unnamed = any(x.key not in used and (refutes or paper.end(x) < proved) for x in own)
     return not all(map(_is_note, paper.units.values())) and bool(
         prose or unnamed or paper.manuscript.citations
     )
@@ -209,6 +255,7 @@ def contribute(store: Store, state: State, submission: Submission, offer: Offer)
             return other.id
     note = offer_note(offer._replace(id=number(o.Note), version=version))
     sections = (o.Note(number(o.Note), note.id, "section", f"{version} {part}") for part in parts)
-    store.commit(Patch(CONTRIBUTOR, offer.by, state.revision, (note, *sections)))
+    early = _stand_ins(paper, number) if parts else ()
+    store.commit(Patch(CONTRIBUTOR, offer.by, state.revision, (note, *sections, *early)))
     enter_read(store, state)
     return note.id

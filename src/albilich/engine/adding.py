@@ -139,6 +139,12 @@ def _offer(store: Store, layout: Layout, offer: Offer) -> dict[str, Any]:
             "warnings": list(layout.manuscript.warnings),
         }
         done: dict[str, Any] = account(state, logged) | facts
+        for early in (
+            x for x in state.origin[id].operations if isinstance(x, o.Inference) and not logged.entered
+        ):
+            done["warnings"].append(
+                f"Until it is read, the counterexample to {early.claim} is on file as {early.id}."
+            )
         bare = not logged.entered or done["notes"] or any(not x["arguments"] for x in done["claims"])
         if bare and state.revision > before and verdict_of(state).outcome == "solved":
             done["warnings"].append(

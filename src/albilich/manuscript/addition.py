@@ -4,14 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 
 from msgspec.structs import replace
 
 from albilich.errors import AlbilichError
-from albilich.kernel.objects import CITATION, NOT
+from albilich.kernel.objects import CITATION, NOT, claim_of
 from albilich.manuscript import outline as o
 from albilich.manuscript.assemble import assemble
 from albilich.manuscript.attach import subject
+from albilich.manuscript.counterexamples import REFUTES, mark_headed, mark_prose
 from albilich.manuscript.names import by_name, names_of
 from albilich.manuscript.records import ON_FILE, Item, Kind, Manuscript, Part, Reference
 
@@ -28,11 +30,7 @@ _WORD = re.compile(
     r"\b(?:of|to|for)\s+(?:the\s+)?(?:[^\W\d]+[\s~]+)??[(`\"]*([\w.:-]*\w)"
     r"(?:[\s`\".:)]*\Z|[`\"]?\s*[(,;\u2013\u2014]|[`\"]?:\s|\s+--?\s)"
 )
-_REFUTES = re.compile(
-    r"(?i)[\s#*_]*(?P<heading>(?:counterexample|refutation|disproof) (?:to|of) .{1,120}?)"
-    r"(?:[.:](?=[\s*_])|\n)"
-)
-_HOW = "Name it by its id, as in `Proof of [@ID]`, or give the id with --on."
+_HOW = "Name it by its id, as in `Proof of [@ID]` or `Counterexample to [@ID]`, or give the id with --on."
 
 
 @dataclass
@@ -54,24 +52,41 @@ class Addition:
         if not found or found[0] in own:
             return None
         # Or a slip in an id would make this a part of the proof before it.
-        if found[0] not in self.names and words.rstrip(".:* ").endswith(f" of {found[0]}"):
+        if found[0] not in self.names and words.rstrip(".:*) ").endswith(
+            (f" of {found[0]}", f"to {found[0]}")
+        ):
             for near in get_close_matches(found[0], [x for x in self.names if x[0] != ON_FILE], 1, 0.8):
                 raise AlbilichError(
                     f"The run has no claim {found[0]!r}, which a heading names. Is it {near!r}?"
                 )
         return self.names.get(found[0])
 
-    def _about(self, outline: o.Outline) -> Iterator[o.Block]:
+    def _refuted(self, outline: o.Outline, heading: str) -> str | None:
+        """The key of the negation of the claim that a heading names."""
+        id = self._named(outline, heading, [])
+        return id and ON_FILE + (claim_of(id) if id.startswith(NOT) else NOT + id)
+
+    def _about(self, outline: o.Outline, against: str | None) -> Iterator[o.Block]:
         """Its blocks, with each argument about a claim on file marked so."""
+        last = None  # what the block before refutes, since a bare proof after it is its own
         for block in outline.blocks:
-            if isinstance(block, o.Argument) and (id := self._named(outline, block.heading, block.proves)):
-                block.outside = ON_FILE + NOT * (self.kind == "counterexample" and id == self.on) + id
-            note = block.note if isinstance(block, o.Statement) and block.genre == "Counterexample" else None
-            if note is not None and (id := self._named(outline, note, []) or self.on):
-                edges = block.start, block.inner_start, block.inner_end, block.end
-                yield o.Argument(*edges, outside=ON_FILE + NOT + id)
-            else:
-                yield block
+            refuted = None
+            if isinstance(block, o.Statement) and block.genre == "Counterexample":
+                refuted = self._refuted(outline, block.note) or against or ON_FILE
+                block = o.Argument(block.start, block.inner_start, block.inner_end, block.end)
+            elif isinstance(block, o.Argument):
+                if block.outside:
+                    refuted = block.outside
+                elif REFUTES.match(block.heading):
+                    refuted = self._refuted(outline, block.heading) or against or ON_FILE
+                elif id := self._named(outline, block.heading, block.proves):
+                    block.outside = ON_FILE + NOT * (self.kind == "counterexample" and id == self.on) + id
+                elif last and not block.proves and block.heading.strip(".: ").lower() in ("", "proof"):
+                    refuted = last
+            if isinstance(block, o.Argument) and refuted:
+                block.outside = refuted
+            last = refuted
+            yield block
 
     def _whole(self, outline: o.Outline) -> None:
         """A text with no headings is all of one kind."""
@@ -91,11 +106,8 @@ class Addition:
         if self.kind in GENRES:
             genre = self.kind.capitalize()
             whole = o.Statement(start, start, end, end, GENRES[self.kind], genre, genre)
-        elif self.kind:
+        elif self.kind == "proof":
             whole = o.Argument(start, start, end, end)
-        elif opening := _REFUTES.match(text, start):
-            id = self._named(outline, opening["heading"], []) or self.on
-            whole = o.Argument(start, start, end, end, outside=ON_FILE + (NOT + id if id else ""))
         else:
             return
         outline.blocks = [*(x for x in outline.blocks if not isinstance(x, o.Heading)), whole]
@@ -105,7 +117,13 @@ class Addition:
             outline.blocks = [x for x in outline.blocks if isinstance(x, o.Preamble)]
         elif not any(isinstance(x, o.Statement | o.Argument) for x in outline.blocks):
             self._whole(outline)
-        outline.blocks = list(self._about(outline))
+        against = self.on and ON_FILE + NOT + self.on
+        if self.kind != "note":
+            mark_headed(outline, partial(self._refuted, outline), against)
+        outline.blocks = list(self._about(outline, against))
+        marked = {x.outside for x in outline.all(o.Argument)}
+        if self.kind == "counterexample" and against and against not in marked:
+            mark_prose(outline, against)
         outline.subject = ON_FILE + NOT * (self.kind == "counterexample") + self.on if self.on else ON_FILE
         manuscript = assemble(outline, title)
         proofs = [part for part in manuscript.parts if part.role == "proof"]
@@ -113,6 +131,15 @@ class Addition:
             at = manuscript.body.span(part.start, part.end)
             raise AlbilichError(
                 f"{at.file}, line {at.line}: this argument is about no claim here or in the run. {_HOW}"
+            )
+        wanted = against or ON_FILE + NOT
+        keys = (key for part in proofs for key in part.keys)
+        if self.kind == "counterexample" and not any(
+            x == wanted if against else x.startswith(wanted) for x in keys
+        ):
+            raise AlbilichError(
+                f"No part of this text is a counterexample to {self.on or 'a claim of the run'}. Begin that "
+                "part with `Counterexample to [@ID].`, in a paragraph of its own."
             )
         # A note asserts nothing, so what it names need not be there.
         return (
