@@ -261,3 +261,20 @@ def test_the_command_with_outside_workers(tmp_path):
     assert "a (refuted): It is even." in albilich("status", run).stdout
     assert "not a claim" in albilich("explore", run, "--claim", "inference-1", "--outside", code=1).stderr
     assert as_json("check", run)["valid"]
+
+
+@pytest.mark.parametrize("use", ["table", "evidence", "none"])
+def test_a_replay_runs_a_search_only_if_a_reply_needs_it(bench, tmp_path, use):
+    require("landlock", not Cas().why_off())
+    bench.run.explore(only=True)
+    task = bench.take()
+    job = JOB | {"code": JOB["code"] + "\nopen('out/data.csv', 'w').write('1,1')"}
+    assert bench.run.call(task.token, "cas_start", job)["state"] == "ok"
+    tables = [{"name": "sums", "computation": "cas-1", "caption": "Sums."}] * (use == "table")
+    evidence = "See [@cas-1]." if use == "evidence" else "Small cases."
+    bench.send(task, tables=tables, claims=[claim("square", evidence=evidence)])
+    (file := tmp_path / "recording.json").write_bytes(export(bench.run))
+    list((replay := Replay(file, tmp_path / "again")).play())
+    with replay.run as run:
+        assert run.job("cas-1")["state"] == ("cancelled" if use == "none" else "ok")
+        assert run.explorations() == bench.run.explorations()

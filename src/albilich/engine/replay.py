@@ -1,7 +1,7 @@
 """A run as a script of what people and models did, and that script played through the engine again.
 
 The replies are the recorded ones. Everything else happens anew: validation, status, and each computation
-but the searches that nothing cites.
+but the searches that no reply needs.
 """
 
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ class Compute(_Step, frozen=True):
     request: CasStart
     inputs: tuple[o.File, ...] = ()
     skip: bool = False
-    """For a search that nothing cites. What later jobs took from it is in the recording."""
+    """For a search that no reply needs. What later jobs took from it is in the recording."""
 
 
 class Await(_Step, frozen=True):
@@ -114,6 +114,14 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The inputs of the jobs that are run, by their digests."""
 
 
+def _needed(state: State) -> set[str]:
+    """The jobs without whose output a reply is refused: those of arguments, of tables and of evidence."""
+    ids = {job for cited in state.computations.values() for job in cited}
+    ids.update(x.on for x in state.all(o.Note) if x.kind == "table")
+    evidence = (x.text for x in state.all(o.Note) if x.kind == "evidence")
+    return ids.union(o.claim_of(id) for text in evidence for id in o.citations(text))
+
+
 def _compute(run: Run, job: o.Computation) -> Compute:
     fields = msgspec.structs.asdict(job)
     request = CasStart(
@@ -121,7 +129,7 @@ def _compute(run: Run, job: o.Computation) -> Compute:
     )
     with run.reading() as state:
         is_search = job.hours or any(result.files for result in state.on(job.id, o.Result))
-        skip = bool(is_search) and not any(job.id in cited for cited in state.computations.values())
+        skip = bool(is_search) and job.id not in state.derived(_needed)
     return Compute(job.task, request, () if skip else job.inputs, skip)
 
 
@@ -162,6 +170,8 @@ def export(run: Run) -> bytes:
             raise AlbilichError(f"{run.path} is a paper's run, which cannot be replayed without its results.")
         steps = [step for logged in run.desk.store.events(after=1) if (step := _step(run, logged.event))]
         documents = [run.desk.library.get(id) for id in sorted({q.document for q in state.all(o.Quotation)})]
+        # Each was quoted before it fell, and the steps have what its fall took away.
+        documents = [msgspec.structs.replace(x, withdrawn="") for x in documents]
         versions = [s.values["manuscript"] for s in state.all(o.Setting) if s.values.get("manuscript")]
         versions += [offer.version for offer in offers(state)]
         papers = {key: submission_of(run.desk.store.text, key) for key in versions}
