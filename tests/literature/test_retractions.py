@@ -3,6 +3,7 @@ from bench import claim, proof, route
 from literature import servers
 from literature.servers import ARXIV_ID, DOI, SOURCE, STATEMENT, entry
 
+from albilich import Run
 from albilich.engine import replay
 from albilich.errors import AlbilichError, Rejected
 from albilich.literature.citations import says_withdrawn
@@ -201,3 +202,63 @@ def test_a_failed_check_is_made_again(make, connect, services, monkeypatch):
 def test_a_stamped_copy_and_a_bibliography_cannot_be_quoted_even_offline(bench, tmp_path, name, text):
     with pytest.raises(Rejected, match="supports no source"):
         argue(bench, document=shelve(bench, tmp_path, name, text))
+
+
+NOTICE = (
+    f"@misc{{roe, author={{Ann Roe}}, title={{Flat widgets}}, eprint={{{ARXIV_ID}}}, "
+    "note={This paper has been withdrawn}}"
+)
+
+
+def solve(bench, tmp_path, location=CITATION, *, quoted=True):
+    argue(bench, location, shelve(bench, tmp_path, *COPIES[0][:2]) if quoted else None)
+    while not quoted and (task := bench.take("strict_verifier")):
+        bench.run.submit(task.token, {"verdict": "accept", "reasoning": "Fine.", "standard": ["s"]})
+    bench.approve()
+    assert bench.outcome == "solved"
+
+
+@pytest.mark.parametrize(("location", "quoted"), [(CITATION, True), (CITATION, False), ("A paper", True)])
+def test_a_notice_counts_as_soon_as_it_is_added(bench, tmp_path, location, quoted):
+    solve(bench, tmp_path, location, quoted=quoted)
+    shelve(bench, tmp_path, "r.bib", NOTICE)
+    assert bench.outcome == bench.run.check()["outcome"] == "conditional"
+    (tmp_path / "recording.json").write_bytes(replay.export(bench.run))
+    again = replay.Replay(tmp_path / "recording.json", tmp_path / "again.albilich")
+    with again.run as run:
+        list(again.play())
+        assert run.status()["outcome"] == "conditional"
+
+
+def test_an_undoing_brings_back_no_quotation_from_it(bench, tmp_path):
+    solve(bench, tmp_path)
+    given = bench.run.steer("retract", "quotation-1")["id"]
+    shelve(bench, tmp_path, "r.bib", NOTICE)
+    bench.run.steer("undo", given)
+    assert bench.outcome != "solved" and bench.state.standing["s"] == "recalled"
+
+
+@pytest.mark.parametrize("quoted", [True, False])
+@pytest.mark.parametrize("how", ["fetch", "confirm", "tool"])
+def test_what_a_service_says_counts_at_once(bench, tmp_path, connect, services, how, quoted):
+    solve(bench, tmp_path, quoted=quoted)
+    task = bench.force("literature") if how == "tool" else None
+    by_comment(services)
+    bench.run.configure(online=how != "fetch")
+    citation = f"arXiv:{ARXIV_ID}"
+    if task:
+        assert bench.run.call(task.token, "confirm_citation", {"citation": citation})["status"] == "retracted"
+    elif how == "fetch":
+        assert "supports nothing" in bench.run.fetch([citation])[0].problem
+    else:
+        assert bench.run.confirm_citation(citation).standing == "retracted"
+    assert bench.outcome == "conditional"
+
+
+def test_a_reader_of_the_run_is_told_and_changes_nothing(bench, tmp_path, connect, services):
+    solve(bench, tmp_path)
+    by_comment(services)
+    bench.run.configure(online=True)
+    with Run.open(bench.path, read_only=True) as run:
+        assert run.confirm_citation(f"arXiv:{ARXIV_ID}").standing == "retracted"
+    assert bench.outcome == "solved"

@@ -43,7 +43,7 @@ class Desk:
         weakref.finalize(self, self.prover.close)
 
     def confirm(self, citation: str) -> o.Reference:
-        return self.references.confirm(citation)
+        return self.retractions.find(citation, ask=self.references.may_ask()).reference
 
     def obstacle(self, state: State, offer: Obligation) -> str | None:
         """Why this machine cannot prepare that task, if it cannot."""
@@ -125,6 +125,8 @@ class Desk:
             self.record(lease.id, "refusal", str(refusal))
             raise
         self.record(lease.id, "result", to_json(result))
+        if tool == "confirm_citation" and result.get("status") == "retracted":
+            self.confirm(arguments["citation"])
         return result
 
     def record(self, task: str, kind: str, text: str) -> None:
@@ -165,4 +167,9 @@ class Desk:
         """Log a person's patch."""
         if operations:
             self.store.commit(Patch(PERSON, PERSON, state.revision, tuple(operations)))
+        # A new document may be the notice of a withdrawal, and an undoing may bring back what had fallen.
+        if any(
+            isinstance(x, o.Undo) or (isinstance(x, o.Setting) and "library" in x.values) for x in operations
+        ):
+            self.retractions.apply_known(state)
         return {"revision": state.revision, "added": [item.id for item in operations]}

@@ -22,7 +22,7 @@ class Fetched(Struct, frozen=True):
 
 
 def _fetched(desk: Desk, citation: str) -> Fetched:
-    online, found = desk.references.online(), desk.references.find(citation, ask=True)
+    online, found = desk.references.online(), desk.retractions.find(citation, ask=True)
     reference = found.reference
     if reference.standing == "retracted":
         return Fetched(citation, problem=f"It supports nothing: {reference.detail.rstrip('.')}.")

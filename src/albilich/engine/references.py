@@ -8,7 +8,7 @@ from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
 from albilich.literature import bibliography
 from albilich.literature.bibliography import Entry
-from albilich.literature.leads import tidy
+from albilich.literature.leads import tidy, unversioned
 from albilich.literature.library import Library
 from albilich.literature.works import as_cited, has_id_of, has_key
 from albilich.planning.settings import settings_of
@@ -49,10 +49,6 @@ class References:
         with self.store.reading() as state:
             return settings_of(state).online and not settings_of(state).replay
 
-    def confirm(self, citation: str) -> o.Reference:
-        """Takes a .bib key, a document's id, an arXiv id, a DOI, or authors and a title."""
-        return self.find(citation, ask=self.may_ask()).reference
-
     def _held(self, citation: str) -> tuple[Entry | None, str, Entry | None]:
         """Its entry in the user's .bib, and the document that it is, with the entry made from that."""
         with self.store.reading():
@@ -70,7 +66,15 @@ class References:
                     return own, id, found
         return own, "", None
 
+    def _notice(self, known: list[Entry]) -> str:
+        """Why it is withdrawn, if another entry or copy with its identifier says so."""
+        with self.store.reading():
+            others = [*self.library.bibliography().values(), *(x for x, _ in self.library.works().values())]
+        ids = {id for x in known for id in (x.doi, unversioned(x.arxiv)) if id}
+        return next((x.withdrawn for x in others if ids & {x.doi, unversioned(x.arxiv)} and x.withdrawn), "")
+
     def find(self, citation: str, *, ask: bool) -> Finding:
+        """Takes a .bib key, a document's id, an arXiv id, a DOI, or authors and a title."""
         if not (citation := tidy(citation, 1_000)):
             raise AlbilichError("The citation is empty.")
         own, document, held = self._held(citation)
@@ -79,7 +83,10 @@ class References:
         names = [x.line for x in known if x.names or x.doi or x.arxiv] if known else [citation]
         answers = [*map(self.online().confirm, dict.fromkeys(names))] if ask else []
         complete = all(answer.status != "failed" for answer in answers)
-        return Finding(_judged(citation, own, held, document, answers), document, complete)
+        reference = _judged(citation, own, held, document, answers)
+        if known and reference.standing != "retracted" and (why := self._notice(known)):
+            reference = _reference(citation, "retracted", known[0], why)
+        return Finding(reference, document, complete)
 
 
 def _judged(

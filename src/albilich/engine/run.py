@@ -209,7 +209,10 @@ class Run:
         """Gives the direction's `id`, by which it can be undone, and its `effect`."""
         with self._store.writing() as state:
             self.desk.expire(state)  # or the time since a crash would count as work
-            return steering.give(self.desk, state, steering.direction(state, action, target, text or ""))
+            done = steering.give(self.desk, state, steering.direction(state, action, target, text or ""))
+        if action == "undo":  # The services were not asked about what was away.
+            self.desk.retractions.sweep()
+        return done
 
     def amend(self, problem: str) -> dict[str, Any]:
         """Correct the problem. `reopened` has the claims that are to be reviewed again."""
@@ -317,7 +320,9 @@ class Run:
         documents = [*map(cut, documents)]
         with self._store.writing() as state:
             ids = [*settings_of(state).library, *map(self.desk.library.add, documents)]
-            self.desk.direct(state, setting(state, {"library": list(dict.fromkeys(ids))}))
+            added = self.desk.direct(state, setting(state, {"library": list(dict.fromkeys(ids))}))
+            if not added["added"]:  # A text that is held already may have come with a notice.
+                self.desk.retractions.apply_known(state)
         return problems
 
     def confirm_citation(self, citation: str) -> o.Reference:

@@ -91,9 +91,13 @@ class Library:
         """Each other document as a work, with the text that precedes the paper itself."""
         return self._catalogue()[1]
 
-    def _catalogue(self) -> tuple[dict[str, Entry], dict[str, tuple[Entry, str]]]:
+    def stamp(self) -> str:
+        """It changes with each new document and each withdrawal, whichever process wrote them."""
         query = "SELECT digest, why FROM library_documents LEFT JOIN library_withdrawals USING (number)"
-        if (stamp := str(self._execute(query).fetchall())) != self._known[0]:
+        return str(self._execute(query).fetchall())
+
+    def _catalogue(self) -> tuple[dict[str, Entry], dict[str, tuple[Entry, str]]]:
+        if (stamp := self.stamp()) != self._known[0]:
             entries, works = dict[str, Entry](), {}
             for document in map(self.get, self.ids()):
                 if document.is_bibliography:
