@@ -175,3 +175,18 @@ def test_advice_starves_neither_a_lemma_of_the_best_result_nor_the_advisors_clai
     bench.reject(under)
     bench.add(role="advisor", claims=[claim("step")], approaches=[{"text": "Count."}])
     assert [bench.take("researcher").target for _ in range(4)] == ["under", "step", "advice-1", "trifle"]
+
+
+def test_an_attempt_hears_once_of_what_others_file_meanwhile(tmp_path):
+    bench = Bench(tmp_path / "run.albilich")
+    attempt, blind = bench.force(), bench.force(duty="blind")
+    bench.add(claims=[claim("found")], notes=[{"kind": "dead_end", "text": "Pairing fails."}])
+
+    def heard(task):
+        return bench.run.call(task.token, "lookup", {"id": "root"}).get("filed_by_others_meanwhile")
+
+    assert [text.rpartition(": ")[2] for text in heard(attempt)] == [
+        "The statement of found.",
+        "Pairing fails.",
+    ]
+    assert heard(attempt) is heard(blind) is None

@@ -11,6 +11,7 @@ from albilich.engine import entries, leases, replies
 from albilich.engine.holder import holder, outsider
 from albilich.engine.jobs import Jobs
 from albilich.engine.machine import Machine
+from albilich.engine.news import news
 from albilich.engine.retractions import Retractions
 from albilich.engine.sent import drafts_of, keep_objections, to_json
 from albilich.engine.toolbox import Toolbox
@@ -124,7 +125,9 @@ class Desk:
         except Rejected as refusal:
             self.record(lease.id, "refusal", str(refusal))
             raise
-        self.record(lease.id, "result", to_json(result))
+        with self.store.writing() as state:
+            result = result | news(self.store, state, lease)
+            self.store.record(lease.id, "result", to_json(result))
         if tool == "confirm_citation" and result.get("status") == "retracted":
             self.confirm(arguments["citation"])
         return result
