@@ -16,6 +16,7 @@ from albilich.paper.document import sources
 from albilich.paper.dossier import Dossier, Wishes
 from albilich.paper.draft import Draft, Section, Version
 from albilich.paper.gate import Gate
+from albilich.tex.bibtex import bibtex
 
 MACROS = r"""\newcommand{\swap}[2]{#2#1} \newcommand{\read}{\input{x}} \newcommand{\open}[1]{\begin{#1}}
 \def\again{\again} \newcommand{\be}{\begin{equation}} \newcommand{\ee}{\end{equation}} \def\label#1{#1}
@@ -89,17 +90,23 @@ def test_a_problem_may_take_any_short_or_common_name_for_a_macro():
 
 def test_a_bibliography_entry_holds_only_text():
     needs_tex()
-    bibtex = r"""@online{K+1, author={M{\"u}ller, A. and Łoś, J.}, title={On $L^2$ \& 5% of \input{x}},
+    given = r"""@online{K+1, author={M{\"u}ller, A. and Łoś, J.}, title={On $L^2$ \& 5% of \input{x}},
       note={see a_b, \url{https://example.org/a_b}}, date={2020-01-02}}"""
-    works = {"K+1": Reference("K+1", "bib", "K+1", bibtex)}
+    works = {"K+1": Reference("K+1", "bib", "K+1", given)}
     files = document(r"\cite{K+1}", works=works)
     assert r"\input" not in files["references.bib"] and "year = {2020}" in files["references.bib"]
     assert r"\url{https://example.org/a_b}" in files["references.bib"]
     assert build(files).error == ""
-    retracted = {"K+1": Reference("K+1", "retracted", "K+1", bibtex)}
+    retracted = {"K+1": Reference("K+1", "retracted", "K+1", given)}
     assert "retracted" in "".join(
         entries(Version(Draft(title="T", abstract="A", sections=()), retracted), Gate())
     )
+
+
+def test_a_preprints_number_is_printed_and_is_shown_to_the_editor():
+    works = {"K": Reference("K", "bib", "K", "@misc{K, title={T}, eprint={2401.00001}}")}
+    [entry] = entries(Version(Draft(title="T", abstract="A", sections=()), works), Gate())
+    assert "note = {arXiv:2401.00001}" in entry and "2401.00001" in bibtex(entry, {"K"})["K"]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

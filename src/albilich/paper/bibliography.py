@@ -55,6 +55,7 @@ def _entry(key: str, kind: str, given: Mapping[str, str], flag: str, gate: Gate)
     notes += [] if fields.keys() & {"journal", "publisher"} or arxiv else [_link(links[0])]
     fields["note"] = ". ".join(filter(None, [*notes, flag]))
     fields["title"] = f"{{{fields['title']}}}" if fields.get("title") else ""
+    fields["eprint"] = _plain(arxiv, gate)  # the editor is shown no note
     fields["doi"] = given["doi"] if _link(given.get("doi", "")) else ""
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind if kind in _TYPES.split() else 'misc'}{{{key},\n{lines}}}\n"
