@@ -316,3 +316,24 @@ def test_the_report_tells_which_reviews_are_from_before(bench):
     bench.run.submit(bench.reviewer(step, "newcomer").token, approval(bench.reviewer(step)))
     assert "1 accepting review, by newcomer." in bench.report()
     assert "2 accepting reviews (2 before the problem was amended)" in bench.report()
+
+
+def test_an_answer_is_not_revived_beside_one_that_was_integrated_in_its_absence(bench):
+    bench.solved()
+    question = bench.run.extend(FURTHER)["id"]
+    done = bench.run.steer("retract", "deep")
+    answer(bench, question, "ten", "No")
+    bench.approve()
+    bench.run.steer("undo", done["id"])
+    assert outcomes(bench) == {"root": "open", question: "solved"}
+    assert "The statement of ten." in bench.take("integration_verifier").packet
+
+
+def test_an_imported_refutation_meets_its_claim_once_the_problems_are_one(bench, tmp_path):
+    other = Bench(tmp_path / "other.albilich", NEW)
+    other.accept(*other.add(claims=[claim("deep")], inferences=[refutation("deep")]))
+    bench.chain("main", "deep")
+    bench.run.import_run(other.run)
+    bench.run.amend(NEW)
+    bench.approve()
+    assert (bench.outcome, bench.run.status()["contrary"]) == ("open", ["inference-3"])

@@ -242,3 +242,11 @@ def test_a_proof_can_be_filed_again_once_its_assumption_is_back(bench):
     bench.add(inferences=[proof("main", bench.run.steer("assume", text="All is well.")["id"])])
     bench.approve()
     assert bench.outcome == "solved"
+
+
+def test_an_assumption_that_was_undone_elsewhere_stays_granted_here(bench, tmp_path):
+    other = Bench(tmp_path / "other.albilich")
+    undo(other, other.run.steer("assume", text="All is well."))
+    cited(bench, bench.run.steer("assume", text="All is well.")["id"])
+    bench.run.import_run(other.run)
+    assert bench.outcome == "solved"

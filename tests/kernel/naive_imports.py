@@ -56,6 +56,8 @@ def _check_same_words(before, here, there):
         assert gained <= (reviews(there, other) if other else set()), (
             f"{ours['id']} has a review from nowhere"
         )
+        if other and any(map(there.is_dropped, there.cites(other, "source"))):
+            continue  # what is no longer assumed there comes as recalled, like any grant
         if other and here.stands(ours) and merged.isdisjoint(here.cites(ours, "source")):
             assert not there.fallen(other), f"{ours['id']} stands, and has fallen there"
             met = {text for text, _ in objections(here, ours)}

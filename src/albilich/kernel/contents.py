@@ -14,7 +14,7 @@ from albilich.kernel.objections import OBJECTIONABLE
 from albilich.kernel.objects import MAX_TEXT, wording
 from albilich.kernel.signatures import why_void
 from albilich.kernel.state import State
-from albilich.kernel.status import Status, withdrawn
+from albilich.kernel.status import Status, is_unassumed, withdrawn
 from albilich.kernel.terms import terms_of
 from albilich.kernel.undoing import undo_faults
 
@@ -172,8 +172,7 @@ class Contents:
         """Whether nothing is wrong with it but that the user no longer assumes a source."""
         state = self.state
         gone = [id for id in (inference, *state.sources[inference]) if withdrawn(state, id)]
-        causes = (state.objects[x] for id in gone for x in state.falls[id] if x not in state.undone)
-        return bool(gone) and all(isinstance(cause, o.Undo | o.Amendment) for cause in causes)
+        return bool(gone) and all(is_unassumed(state, id) for id in gone)
 
     def _citation(self, where: str, inference: o.Inference, cited: str) -> Iterator[str]:
         target = self.known.get(o.claim_of(cited))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from albilich.kernel import objects as o
 from albilich.kernel.events import View
+from albilich.kernel.identity import home
 from albilich.kernel.meaning import Meanings, sense_of
 from albilich.kernel.objections import arguments_for
 from albilich.kernel.state import State
@@ -19,12 +20,27 @@ def opposing(state: State, route: o.Route, other: o.Route) -> list[o.Inference]:
     return [i for twin in twins for i in state.arguments[twin] if (alike if i.refutes else differs)]
 
 
+def _alike(state: State) -> dict[str, list[str]]:
+    """An import's copy names its problem, which an amendment may since have made ours."""
+    groups, found = defaultdict[tuple[str, ...], list[str]](list), {}
+    for claim in state.all(o.Claim):
+        found[claim.id] = groups[tuple(map(o.wording, home(state, claim.statement)))]
+        found[claim.id].append(claim.id)
+    return found
+
+
 def refutations(state: State, spine: Iterable[str]) -> list[o.Inference]:
     """The arguments on the other side of any claim of a spine, or against a source in its very words."""
     ours = [state.the(o.Inference, id) for id in spine]
     found = [other for i in ours for other in state.all_sides(i.claim) if other.refutes != i.refutes]
     cited = (s for i in ours for s in state.sources[i.id])
     claims = (c for s in cited for c in state.worded.get(o.wording(state.the(o.Source, s).statement), ()))
+    if state.amended:
+        alike = state.derived(_alike)
+        copies = ((i, c) for i in ours for c in alike[i.claim] if c not in state.twins[i.claim])
+        found += [
+            other for i, claim in copies for other in state.arguments[claim] if other.refutes != i.refutes
+        ]
     return found + [i for claim in dict.fromkeys(claims) for i in state.arguments[claim] if i.refutes]
 
 

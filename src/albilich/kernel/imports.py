@@ -23,7 +23,7 @@ from albilich.kernel.objections import debts_to_rule_on, downfall, lineage, quot
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.reviews import barred_workers, writer
 from albilich.kernel.state import State
-from albilich.kernel.status import derive, fallen, reach, status_of, withdrawn
+from albilich.kernel.status import derive, fallen, is_unassumed, reach, status_of, withdrawn
 
 
 def _settled(state: State) -> list[o.Inference]:
@@ -67,7 +67,7 @@ def _is_abroad(state: State, verdict: o.Review | o.Integration, about: str) -> b
 def _is_final(state: State, id: str) -> bool:
     """Whether it was retracted, or rejected by a review of its own and under its own problem."""
     if id in state.retracted or state.get(o.Route, id):
-        return withdrawn(state, id)
+        return withdrawn(state, id) and not is_unassumed(state, id)
     return any(x.verdict == "reject" and not _is_abroad(state, x, id) for x in state.on(id, o.Review))
 
 

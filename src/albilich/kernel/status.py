@@ -28,6 +28,12 @@ def withdrawn(state: State, id: str) -> bool:
     return id in state.rejected or id in state.retracted
 
 
+def is_unassumed(state: State, id: str) -> bool:
+    """Whether it is withdrawn only because the user no longer assumes it. Nobody has found it wrong."""
+    causes = (state.objects[cause] for cause in state.falls.get(id, ()) if cause not in state.undone)
+    return withdrawn(state, id) and all(isinstance(cause, o.Undo | o.Amendment) for cause in causes)
+
+
 def stands(state: State, inference: str) -> bool:
     if inference not in state.acceptors or state.is_blocked(inference):
         return False

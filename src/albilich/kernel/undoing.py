@@ -10,6 +10,7 @@ from albilich.kernel.outcome import lapses_for, spine_of
 from albilich.kernel.revising import parts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen
+from albilich.kernel.views import other_answers
 
 DIRECTIONS: dict[type, str] = {
     o.Steering: "steer", o.Setting: "settings", o.Debt: "challenge", o.Source: "assume", o.Amendment: "amend",
@@ -87,6 +88,18 @@ def passed_by(state: State, undoing: o.Undo, number: Numbering) -> Iterator[o.Op
     yield from (o.Debt(number(o.Debt), id, x.kind, x.text, x.where) for (id, _), x in missed.items())
 
 
+def _is_unseen(state: State, verdict: o.Integration) -> bool:
+    """Whether another question has an answer that no verifier has seen beside this one."""
+
+    def saw(one: o.Integration, other: o.Integration) -> bool:
+        view = state.lease_of(one.id).view
+        return view is not None and other.on in view.answers
+
+    answers = other_answers(state, state.the(o.Route, verdict.on))
+    others = [other for other in state.integrations.values() if other.on in answers]
+    return any(not (saw(verdict, other) or saw(other, verdict)) for other in others)
+
+
 def revivals(state: State) -> Iterator[o.Revival]:
     """The integrations that lapsed through an undone direction, met no objection since, and lack nothing."""
     number, undone = Numbering(state), {state.born[id] for id in state.undone}
@@ -97,5 +110,6 @@ def revivals(state: State) -> Iterator[o.Revival]:
         spine = spine_of(state, verdict)
         under = [verdict.on, *spine, *(source for id in spine for source in state.sources[id])]
         in_force = verdict.id in state.integrations or verdict.id in state.parts
-        if not (in_force or _raised_since(state, verdict.id, under) or lapses_for(state, verdict)):
+        objected = _raised_since(state, verdict.id, under)
+        if not (in_force or objected or lapses_for(state, verdict) or _is_unseen(state, verdict)):
             yield o.Revival(number(o.Revival), verdict.id)
