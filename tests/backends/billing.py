@@ -126,6 +126,8 @@ class Paid:
         text = repr([body.get(key) for key in ("tools", "instructions", "input", "messages", "contents")])
         fault, limit, size = self.fault(request), request.find(*LIMITS), len(text) // 4
         limit = limit if isinstance(limit, int) else 10**9  # Codex sets none.
+        while any((size + 2) % step <= 6 for step in (500, 512)):  # a round count would be probed as a cut
+            size += 1
         if size > self.window:
             return Refusal(400, {"code": "context_length_exceeded", "message": "The input is too long."})
         if fault == "error":

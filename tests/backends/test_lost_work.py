@@ -281,7 +281,7 @@ def test_a_full_context_is_compacted_and_the_work_goes_on(known, server, new):
 
 def test_a_context_with_no_room_to_work_in_ends_the_task_soon(server, new):
     paid, bench = Paid(server), new()
-    paid.window = 5500
+    paid.window = 7500
     paid.instead = lambda _: Answer(thinking="Hm. " * 2000, calls=[("lookup", {"id": "root"})])
     with pytest.raises(AlbilichError, match="no room to work"):
         paid.solve(bench.run)

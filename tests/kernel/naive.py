@@ -52,14 +52,12 @@ class Naive:
                     self._index[item["type"], on].append(item)
 
     def _undone(self):
-        """With the reasons for retractions, and without what a rejection left open."""
+        """With the challenges that followed, and without what a rejection left open."""
         items, found = self.by_id.values(), {}
         for undo in (x for x in items if x["type"] == "undo"):
             given = self.by_id[undo["on"]]
-            reasons = {(x.get("on"), x.get("text")) for x in given["patch"]["operations"]}
             for x in items:
-                reason = x.get("on"), x.get("text", "").removeprefix("The user retracted it, saying: ")
-                follows = x["when"] == given["when"] + 1 and x["type"] == "debt" and reason in reasons
+                follows = (x["when"], x["type"], worker(x)) == (given["when"] + 1, "debt", "harness")
                 if x["when"] == given["when"] or follows:
                     found[x["id"]] = undo["when"]
         for review in (x for x in items if x.get("verdict") == "reject"):
@@ -172,11 +170,12 @@ class Naive:
 
     def deadlocked(self, id):
         since = max([0, *(x["when"] for x in self.all("steering", id, action="dismiss"))])
-        own = {debt["id"] for debt in self.all("debt", id)}
+        own = {x["id"] for x in self.by_id.values() if x["type"] == "debt" and x["on"] == id}
         # What its first reviewer says of other attempts is no dismissal of an objection to it.
         dismissals, heard = [], set()
         for index, verdict in enumerate(filter(self.is_final, self.acceptances(id, ever=True))):
-            if any(index or debt in own for debt in set(verdict.get("closes", ())) - heard):
+            standing = {debt for debt in own if self.undone.get(debt, len(self.events)) > verdict["when"]}
+            if any(index or debt in standing for debt in set(verdict.get("closes", ())) - heard):
                 dismissals.append(verdict)
             heard.update(verdict.get("closes", ()))
         return sum(verdict["when"] > since for verdict in dismissals) >= 3

@@ -31,9 +31,9 @@ def derivable(log, inferences):
 def check_import(before, here, there, amended):
     for source in (x for x in here.all("source") if x["id"] not in before.by_id):
         assert here.standing(source["id"]) != "granted", f"{source['id']} was granted only there"
-    stale = {review["reasoning"] for review in there.all("review") if not there.is_current(review)}
+    current = {review["reasoning"] for review in there.all("review") if there.is_current(review)}
     for review in (x for x in here.all("review") if x["id"] not in before.by_id):
-        assert review["reasoning"] not in stale, f"{review['id']} was given under an earlier problem"
+        assert review["reasoning"] in current, f"{review['id']} was given under an earlier problem"
     # After an amendment, the same words may be two statements.
     if not amended:
         _check_same_words(before, here, there)

@@ -4,6 +4,7 @@ import pytest
 from bench import ACCEPT, EXACT, Bench, claim, proof, refutation, route, source
 
 from albilich import Rejected
+from albilich.engine.holder import holder
 from albilich.kernel import objects as o
 from albilich.kernel.authority import HARNESS
 from albilich.kernel.commit import faults
@@ -48,7 +49,7 @@ def formalization(bench, claim):
 
 
 def test_which_computations_can_be_cited(bench):
-    running = write(bench, o.Computation, "task-1", "gap", "q", "s", "code", "nobody")
+    running = write(bench, o.Computation, "task-1", "gap", "q", "s", "code", holder(bench.path))
     good, unsteady = job(bench), job(bench)
     write(bench, o.Rerun, good, True, "")
     write(bench, o.Rerun, unsteady, False, "")
@@ -314,7 +315,7 @@ def test_a_definition_or_a_source_cannot_smuggle_in_a_claim(bench, reply):
 
 
 def test_there_is_one_root_and_at_least_one_review(bench):
-    for item in (o.Root("other", "Is it so?"), o.Setting("setting-2", {"reviews": 0})):
+    for item in (o.Root("root", "Is it so?"), o.Setting("setting-2", {"reviews": 0})):
         assert list(faults(bench.state, Patch("person", "person", bench.state.revision, (item,))))
 
 

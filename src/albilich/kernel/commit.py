@@ -10,10 +10,11 @@ from albilich.kernel.events import Event, Lease, Patch, Refusal, Release, Spend,
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.outcome import lapses_for
 from albilich.kernel.reviews import lease_faults, verdict_faults
-from albilich.kernel.revising import RETRACTED
 from albilich.kernel.state import State
 from albilich.kernel.status import Status
 from albilich.kernel.undoing import passed_by, revivals
+
+RETRACTED = "The user retracted it, saying: "
 
 
 def commit(state: State, event: Event, at: float = 0.0) -> list[Event]:

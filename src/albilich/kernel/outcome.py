@@ -116,7 +116,9 @@ def _verdict(state: State, question: str) -> Verdict:
     against: list[str] = []
     found = (i for i in state.integrations.values() if state.the(o.Route, i.on).question == question)
     found = (i for i in found if not awaits_review(state, i))
-    for integration in sorted(found, key=lambda i: bool(recalled(state, spine_of(state, i)))):
+    for integration in sorted(
+        found, key=lambda i: (bool(recalled(state, spine_of(state, i))), state.age[i.id])
+    ):
         route, spine = state.the(o.Route, integration.on), spine_of(state, integration)
         if not (evidence := contrary(state, route, spine)):
             outcome: Outcome = "conditional" if recalled(state, spine) else "solved"

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 ROUNDS = 3
 """How often objections to one object are dismissed before the user is asked."""
-RETRACTED = "The user retracted it, saying: "
 
 
 def written(state: "State") -> o.Root:
@@ -88,16 +87,10 @@ def _forgive(state: "State", debt: o.Debt) -> None:
 
 def parts_of(state: "State", direction: str) -> list[o.Object]:
     """All that an undoing takes back. An objection that a verifier has upheld is no longer the user's."""
-    given = state.origin[direction].operations
-    reasons = (
-        debt
-        for item in given
-        if isinstance(item, o.Steering) and item.action == "retract"
-        for debt in state.on(item.on, o.Debt)
-        if (state.born[debt.id], state.origin[debt.id].worker) == (state.born[item.id] + 1, HARNESS)
-        and debt.text == RETRACTED + item.text
-    )
-    return [item for item in (*given, *reasons) if item.id not in state.reopened]
+    given, after = state.origin[direction].operations, (state.born[direction] + 1, HARNESS)
+    # The harness's own challenges that followed from it: a retraction's reason, or a dispute.
+    followed = (x for x in state.all(o.Debt) if (state.born[x.id], state.origin[x.id].worker) == after)
+    return [item for item in (*given, *followed) if item.id not in state.reopened]
 
 
 def undo(state: "State", undoing: o.Undo) -> None:
@@ -119,6 +112,11 @@ def undo(state: "State", undoing: o.Undo) -> None:
         _weigh_falls(state)
 
 
+def _is_repeated(state: "State", item: o.Steering) -> bool:
+    same = (x for x in state.on(item.on, o.Steering) if x.action == item.action)
+    return any(state.age[x.id] > state.age[item.id] for x in same)
+
+
 def _take_back(state: "State", item: o.Object, undoing: o.Undo) -> None:
     match item:
         case o.Debt():
@@ -130,7 +128,7 @@ def _take_back(state: "State", item: o.Object, undoing: o.Undo) -> None:
         case o.Steering(action="grant"):
             if all(x.action != "grant" for x in state.on(item.on, o.Steering)):
                 state.standing[item.on] = "recalled"
-        case o.Steering(action="dismiss"):
+        case o.Steering(action="dismiss") if not _is_repeated(state, item):
             state.rounds[item.on], state.deadlocked[item.on] = ROUNDS, None
         case o.Steering(action="retract"):
             felled = (id for id, causes in state.falls.items() if item.id in causes)
