@@ -125,7 +125,7 @@ class Launcher:
 @contextmanager
 def until_interrupted() -> Iterator[None]:
     """A closed terminal and a plain `kill` do as Ctrl-C does."""
-    for name in {"SIGTERM", "SIGHUP"} & {*dir(signal)}:
+    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & {*dir(signal)}:
         signal.signal(getattr(signal, name), signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         yield
