@@ -2,7 +2,7 @@
 
 import pytest
 from audit.driver import pointing
-from bench import rejection
+from bench import claim, rejection
 from contributing.project import Project
 
 from albilich import AlbilichError
@@ -116,3 +116,53 @@ def test_it_stays_if_the_rest_is_refused_after_the_reading(p):
     p.read(pointing())
     assert p.run.status()["contributions"][-1]["left_out"]
     assert (p.outcome, len(against(p))) == ("open", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"## Counterexamples to main\n\n{TAKE}",
+        f"**Counterexamples to main.** {TAKE}",
+        f"\\begin{{example}}[Counterexample to main] {TAKE}\\end{{example}}",
+        f"**Example (Counterexample to main).** {TAKE}",
+        f"**Remark (a counterexample to [@main]).** {TAKE}",
+        f"**Counterexample to [@main] and [@gap].** {TAKE}",
+        f"**Theorem (Disproof of main).** {TAKE}",
+        "Here $n = 3$ is a counter-example to the claim `main`.",
+        "The case $n = 3$ refutes \\ref{main}.",
+    ],
+)
+@pytest.mark.parametrize("kind", [None, "note", "draft"])
+def test_one_that_is_spoken_of_is_filed_or_warned_of(p, text, kind):
+    warnings = " ".join(p.run.add(text, kind=kind)["warnings"])
+    for id in (id for id in ("main", "gap") if id in text):
+        assert (id in {x.claim for x in against(p)}) != (f"no refutation of {id} is filed" in warnings)
+    assert "closed" not in warnings
+
+
+@pytest.mark.parametrize(
+    "heading", ["## Counterexamples to main\n\n", "**Example (Counterexample to main).** "]
+)
+def test_a_plural_or_an_examples_title_files_one(p, heading):
+    assert not p.run.add(heading + TAKE)["warnings"]
+    assert (p.outcome, [x.claim for x in against(p)]) == ("open", ["main"])
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_nothing_is_solved_while_the_proof_of_its_premise_is_unread(p, apart):
+    p.add(claims=[claim("aux")])
+    counter = f"{MAIN}It fails by [@aux].\n\n"
+    if apart:
+        p.run.add(counter)
+        p.approve()
+        assert p.outcome == "solved"
+    assert not p.run.add(f"Let $n$ be odd.\n\n{counter * (not apart)}**Proof of [@aux].** So. ∎\n\n{LEMMA}")[
+        "entered"
+    ]
+    assert not p.approve("strict_verifier", "counterexample_validator")
+    p.accept(*(x.id for x in against(p) if x.id not in p.state.acceptors))
+    assert p.outcome == "open"
+    p.read(pointing())
+    assert p.outcome == "open"
+    assert sum(not withdrawn(p.state, x.id) for x in p.state.arguments["aux"]) == 1
+    p.replayed()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from albilich.audit.drafts import DEFINED, Draft, Drafts, terms_in
 from albilich.audit.entry import Entry
+from albilich.audit.grants import givens
 from albilich.audit.layout import Layout, Submission
 from albilich.audit.main_theorem import is_posed
 from albilich.audit.marks import BACKGROUND, Mark, Reading, runs_of
@@ -25,7 +26,7 @@ from albilich.kernel.identity import NOTATION
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.objects import wording
 from albilich.kernel.state import State
-from albilich.kernel.status import withdrawn
+from albilich.kernel.status import fallen, inferences_under, status_of, withdrawn
 from albilich.kernel.terms import is_named_in
 from albilich.manuscript.addition import NOTES
 from albilich.manuscript.attach import has_words
@@ -86,7 +87,7 @@ class _Entry(Entry):
         gone.update(x.on for x in state.all(o.Steering) if person(state, x.id))
         super().__init__(_Writer(state, Drafts(paper), offer), places, gone)
         self.offer, self.aside = offer, set[int]()
-        self.granted = [id for id in self.granted if state.the(o.Source, id).location.startswith("Given")]
+        self.granted = givens(state)
         said = {} if offer.is_draft else {wording(authors_words(x.text)): x.id for x in state.all(o.Claim)}
         for unit in paper.asserted:
             if id := unit.on_file or self._restated(unit, said):
@@ -171,31 +172,52 @@ def _refutations(paper: Paper) -> dict[str, list[int]]:
     return found
 
 
-def _stand_ins(paper: Paper, number: Numbering) -> Iterator[o.Inference]:
-    """Its counterexamples as they are written, so that nothing counts as solved while they wait."""
-    layout, against = paper.layout, _refutations(paper)
+def _decisive(state: State, refuted: Iterable[str]) -> set[str]:
+    """The claims whose proof could complete a refutation or a rival, beside these."""
+    routes = state.all(o.Route)
+    rivals = [x.conclusion for x in routes] if len({x.position for x in routes}) > 1 else []
+    against = (x.id for x in state.all(o.Inference) if x.refutes and not fallen(state, x.id))
+    tops = {*rivals, *map(o.claim_of, (*refuted, *(x for id in against for x in state.premises[id])))}
+    under = (o.claim_of(x) for each in inferences_under(state, tops) for x in state.premises[each.id])
+    return {twin for claim in tops.union(under) for twin in state.twins[claim]}
+
+
+def _stand_ins(state: State, paper: Paper, offer: Offer, number: Numbering) -> Iterator[o.Inference]:
+    """Its contrary evidence as it is written, so that nothing counts as solved while that waits."""
+    layout, against, references = paper.layout, _refutations(paper), paper.manuscript.references
     on_file = {at for at, item in layout.items.items() if item.key.startswith(ON_FILE)}
     whole = layout.text([at for at in range(len(layout.sentences)) if at not in on_file])
-    named = dict.fromkeys(x.key[1:] for x in paper.manuscript.references if x.key.startswith(ON_FILE))
-    used = [id for id in named if o.claim_of(id) not in against]
-    for claim, own in against.items():
+    named = dict.fromkeys(x.key[1:] for x in references if x.key.startswith(ON_FILE))
+    used = [id for id in named if o.claim_of(id) not in against and not withdrawn(state, id)]
+
+    def stand_in(claim: str, own: list[int], cited: list[str], refutes: bool) -> o.Inference:
         text = verbatim(whole if len(whole) < o.MAX_TEXT // 2 else layout.text(own))
-        notes = f"The author's text, filed as {(id := number(o.Inference))}, has a counterexample."
-        notes += f" It may use {citing(used)}." if used else ""
-        yield o.Inference(id, claim, f"{text}\n\n{notes}", True)
+        what = "a counterexample" if refutes else "a proof"
+        notes = f"The author's text, filed as {(id := number(o.Inference))}, has {what}."
+        notes += f" It may use {citing(cited)}." if cited else ""
+        return o.Inference(id, claim, f"{text}\n\n{notes}", refutes)
+
+    yield from (stand_in(claim, own, used, True) for claim, own in against.items())
+    wanted = _decisive(state, (x for x in used if against and state.get(o.Claim, o.claim_of(x))))
+    settled, ids = status_of(state).proof, _Entry(state, paper, offer).ids
+    # With an open premise, which the text may merely mention, it could not count as a proof to come.
+    sure = [id for id in used if id in settled or not state.get(o.Claim, o.claim_of(id))]
+    for unit, id in ids.items():
+        if id in wanted and id not in settled and 0 < len(layout.text(unit.argued)) < o.MAX_TEXT - 1_000:
+            yield stand_in(id, unit.argued, [x for x in sure if o.claim_of(x) != id], False)
 
 
-def _refuted_by(entry: _Entry) -> set[str]:
-    """The claims against which it has an argument."""
+def _argued(entry: _Entry) -> set[str]:
+    """The claims, and the negations, for which it has an argument."""
     placed = (entry.new.get(x.on) or entry.state.objects[x.on] for x in entry.places)
-    return {x.claim for x in placed if isinstance(x, o.Inference) and x.refutes}
+    return {x.conclusion for x in placed if isinstance(x, o.Inference)}
 
 
 def _relieve(store: Store, state: State, entry: _Entry) -> None:
-    """Withdraw each stand-in whose counterexample has now entered, unless it has been accepted."""
-    number, entered = Numbering(state), _refuted_by(entry)
+    """Withdraw each stand-in whose argument has now entered, unless it has been accepted."""
+    number, entered = Numbering(state), _argued(entry)
     early = (x for x in state.origin[entry.offer.id].operations if isinstance(x, o.Inference))
-    ids = [x.id for x in early if x.claim in entered and x.id not in state.acceptors]
+    ids = [x.id for x in early if x.conclusion in entered and x.id not in state.acceptors]
     if gone := tuple(o.Steering(number(o.Steering), id, "retract") for id in ids if not withdrawn(state, id)):
         store.commit(Patch(CONTRIBUTOR, entry.offer.by, state.revision, gone))
 
@@ -207,7 +229,7 @@ def enter_read(store: Store, state: State) -> None:
         paper = paper_of(state, store.text, offer)
         (entry := _Entry(state, paper, offer)).fill()
         if not state.notes(offer.id, "section"):
-            for claim in sorted(_refutations(paper).keys() - _refuted_by(entry)):
+            for claim in sorted(x for x in _refutations(paper) if o.NOT + x not in _argued(entry)):
                 raise Rejected(
                     [f"the counterexample to {claim} is too long for one review: split off lemmas"]
                 )
@@ -255,7 +277,7 @@ def contribute(store: Store, state: State, submission: Submission, offer: Offer)
             return other.id
     note = offer_note(offer._replace(id=number(o.Note), version=version))
     sections = (o.Note(number(o.Note), note.id, "section", f"{version} {part}") for part in parts)
-    early = _stand_ins(paper, number) if parts else ()
+    early = _stand_ins(state, paper, offer, number) if parts else ()
     store.commit(Patch(CONTRIBUTOR, offer.by, state.revision, (note, *sections, *early)))
     enter_read(store, state)
     return note.id

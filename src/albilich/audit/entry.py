@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from albilich.audit.drafts import Draft, Drafts
 from albilich.audit.edition import edition, refile, unread
+from albilich.audit.grants import grants
 from albilich.audit.marks import BACKGROUND, runs_of
 from albilich.audit.matching import Earlier, Version
 from albilich.audit.stored import paper_of
 from albilich.audit.units import Unit, prose_key
-from albilich.audit.writing import Writer, citing, verbatim
+from albilich.audit.writing import Writer, granting, verbatim
 from albilich.kernel import objects as o
 from albilich.kernel.authority import AUTHOR
 from albilich.kernel.events import Patch
@@ -52,9 +53,7 @@ class Entry:
         """The claims in the harness's own words, by their statements."""
         self.broken: set[str] = set()
         """The labels and inputs that an argument needs, and the paper lacks."""
-        self.granted = [
-            id for id, word in state.standing.items() if word == "granted" and id.startswith("given-")
-        ]
+        self.granted = grants(state)
 
     def place(self, id: str, key: str, name: str, at: Sequence[int] | Span, **more: Any) -> None:
         span = at if isinstance(at, Span) else self.layout.span(at[0])
@@ -153,7 +152,7 @@ class Entry:
             f"It may use [@{premise}], which is {verbatim(called[:120])}." for premise, called in uses.items()
         ]
         notes += [f"It is [@{draft.source}]."] if draft.source else []
-        notes += [f"The problem grants {citing(self.granted)}."] if self.granted else []
+        notes += granting(self.granted)
         self.new[id] = o.Inference(
             id, o.claim_of(claim), self.writer.write(draft, *notes), claim.startswith(o.NOT)
         )

@@ -15,6 +15,7 @@ from albilich.kernel.status import reach
 from albilich.tex.macros import definitions
 
 NOTE = "\n\n(Note by the harness."
+GRANTS = "The problem grants"
 MEANT = "\n\nThe text is meant to settle this problem:\n\n"
 _PROOF = re.compile(r"(?s)\\begin\{proof\}(?!\s*\[)(.*)\\end\{proof\}")
 _LAYOUT = re.compile(r"\\(?:maketitle|tableofcontents|(?:new|clear)page)(?![a-zA-Z])\s*")
@@ -40,6 +41,10 @@ def authors_words(text: str) -> str:
 
 def citing(ids: Iterable[str]) -> str:
     return ", ".join(f"[@{id}]" for id in ids)
+
+
+def granting(ids: list[str]) -> list[str]:
+    return [f"{GRANTS} {citing(ids)}."] if ids else []
 
 
 def taken_in(sentence: str, use: str = "") -> str:

@@ -43,6 +43,8 @@ def amend(path: Path, problem: str, as_json: bool) -> None:
         return say_json(done)
     reopened = done["reopened"]
     lines = [f"{done['id']}: the problem is amended, and no verdict on the old one counts for it."]
+    if done["fallen"] or done["refiled"]:
+        lines.append(done["effect"])
     if reopened:
         more = f" and {len(reopened) - 8} more" if len(reopened) > 8 else ""
         lines.append(f"These may hang on what changed, and are open again: {', '.join(reopened[:8])}{more}.")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +21,17 @@ from albilich.kernel import objects as o
 from albilich.kernel.authority import CONTRIBUTOR, HARNESS
 from albilich.kernel.outcome import verdict_of
 from albilich.kernel.state import State
+from albilich.kernel.status import fallen
 from albilich.literature.documents import MAX_TEXT_BYTES, read_text
-from albilich.manuscript.addition import Addition
+from albilich.manuscript.addition import NOTES, Addition
 from albilich.manuscript.assemble import assemble
+from albilich.manuscript.counterexamples import spoken_of
 from albilich.manuscript.names import name_label
 from albilich.manuscript.read import Finish, from_text, read_manuscript
 from albilich.manuscript.records import ON_FILE, Kind, Manuscript
 from albilich.planning.contributed import DRAFT, KINDS, THE_USER, Offer, current, offers, versions
 from albilich.planning.settings import settings_of
-from albilich.reports.contributed import account
+from albilich.reports.contributed import account, results
 from albilich.store.log import Store
 
 Text = str | os.PathLike[str]
@@ -122,6 +124,30 @@ def _subject(state: State, names: dict[str, str], on: str, kind: str | None) -> 
     return id
 
 
+def _on_refutations(state: State, manuscript: Manuscript, offer: Offer) -> Iterator[str]:
+    """Nobody may be left to believe that a counterexample counts when it does not."""
+    filed = [x for _, arguments in results(state, offer).values() for x in arguments if x.refutes]
+    for early in () if offer.entered else state.origin[offer.id].operations:
+        if isinstance(early, o.Inference) and early.refutes:
+            filed.append(early)
+            yield f"Until it is read, the counterexample to {early.claim} is on file as {early.id}."
+    for each in (x for x in filed if fallen(state, x.id)):
+        yield f"The counterexample to {each.claim} does not count: {each.id}, or what it cites, has fallen."
+    end = min((x.statement.start for x in manuscript.items if x.key.startswith(ON_FILE)), default=None)
+    names, refuted = _names(state), {x.claim for x in filed}
+    claims = {name: id for name, id in names.items() if state.get(o.Claim, id)}
+    if offer.is_draft and not offer.entered:  # Its own results have no ids yet, but their labels will do.
+        own = (x for x in manuscript.items if x.kind != "definition" and x.genre not in ("Example", *NOTES))
+        claims |= {name: x.key for x in own for name in (x.key, name_label(x.genre, x.number))}
+    for id in dict.fromkeys(map(claims.get, spoken_of(manuscript.body.text[:end]))):
+        if id and id not in refuted:
+            yield (
+                f"The text speaks of a counterexample to {id}, but no refutation of {id} is filed, so it "
+                f"does not keep the run from being solved. If it has one, add that part with "
+                f"`--as counterexample --on {id}`."
+            )
+
+
 def _offer(store: Store, layout: Layout, offer: Offer) -> dict[str, Any]:
     with store.writing() as state:
         if settings_of(state).reviews_only:
@@ -139,12 +165,7 @@ def _offer(store: Store, layout: Layout, offer: Offer) -> dict[str, Any]:
             "warnings": list(layout.manuscript.warnings),
         }
         done: dict[str, Any] = account(state, logged) | facts
-        for early in (
-            x for x in state.origin[id].operations if isinstance(x, o.Inference) and not logged.entered
-        ):
-            done["warnings"].append(
-                f"Until it is read, the counterexample to {early.claim} is on file as {early.id}."
-            )
+        done["warnings"] += _on_refutations(state, layout.manuscript, logged)
         bare = not logged.entered or done["notes"] or any(not x["arguments"] for x in done["claims"])
         if bare and state.revision > before and verdict_of(state).outcome == "solved":
             done["warnings"].append(

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from albilich.audit.grants import regrant
 from albilich.engine import entries, leases, replies
 from albilich.engine.holder import holder, outsider
 from albilich.engine.jobs import Jobs
@@ -175,4 +176,5 @@ class Desk:
             isinstance(x, o.Undo) or (isinstance(x, o.Setting) and "library" in x.values) for x in operations
         ):
             self.retractions.apply_known(state)
+        regrant(self.store, state)
         return {"revision": state.revision, "added": [item.id for item in operations]}

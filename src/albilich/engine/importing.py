@@ -2,6 +2,7 @@
 
 import re
 
+from albilich.audit.grants import regrant
 from albilich.engine.check import check
 from albilich.engine.desk import Desk
 from albilich.errors import AlbilichError, Rejected
@@ -26,6 +27,7 @@ def import_run(desk: Desk, other: Desk) -> list[str]:
         with desk.store.writing() as state:
             before = state.revision
             claims = Import(state, origin, desk.store.commit, document).run()
+            regrant(desk.store, state)
             runs: list[o.Result | o.Rerun] = [*state.all(o.Result), *state.all(o.Rerun)]
             for item in runs:
                 if state.born[item.id] > before:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from albilich.audit.contributing import contribute
+from albilich.audit.grants import regrant
 from albilich.audit.layout import Submission
 from albilich.audit.stored import submission_of
 from albilich.audit.submitting import submit_paper
@@ -19,7 +20,7 @@ from albilich.engine.run import Run
 from albilich.engine.sent import whole_replies
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
-from albilich.kernel.authority import HARNESS, PERSON
+from albilich.kernel.authority import CONTRIBUTOR, HARNESS, PERSON
 from albilich.kernel.events import IMPORT, Event, Lease, Patch, Release, Why
 from albilich.kernel.revising import written
 from albilich.kernel.state import State
@@ -99,7 +100,13 @@ class Contribute(_Step, frozen=True):
     note: o.Note
 
 
-Step = Contribute | Take | Bring | Submit | Enter | Drop | Compute | Await | Repeat | Direct | Object
+class Regrant(_Step, frozen=True):
+    """People's arguments follow the problem's grants, if the step before has not seen to that."""
+
+
+Step = (
+    Regrant | Contribute | Take | Bring | Submit | Enter | Drop | Compute | Await | Repeat | Direct | Object
+)
 
 
 class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -149,6 +156,8 @@ def _step(run: Run, event: Event) -> Step | None:
             return Enter(task, event.operations, event.partial)
         case Patch(operations=(o.Note(kind="offered") as note, *_)):
             return Contribute(event.worker, note)
+        case Patch(operations=(o.Inference(),) | (o.Steering(),)) if event.role == CONTRIBUTOR:
+            return Regrant()
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):
@@ -250,6 +259,8 @@ class Replay:
             case Contribute():
                 offer = offer_in(step.note, step.by)
                 contribute(run.desk.store, state, self.recording.papers[offer.version], offer)
+            case Regrant():
+                regrant(run.desk.store, state)
             case Drop():
                 run.desk.end(state, step.task, step.why, step.detail)
             case Compute():

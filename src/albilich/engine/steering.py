@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -18,7 +18,8 @@ from albilich.kernel.numbering import Numbering
 from albilich.kernel.objections import arguments_for, is_negated, named
 from albilich.kernel.signatures import meaning_of
 from albilich.kernel.state import State
-from albilich.kernel.status import fallen, status_of
+from albilich.kernel.status import fallen, status_of, withdrawn
+from albilich.planning.contributed import filings
 from albilich.planning.settings import require_prices, setting, settings_of
 from albilich.tasks.schema import typed_text
 
@@ -37,6 +38,8 @@ ACTIONS = {
     "sign": "Sign off this step or definition, or with no TARGET the problem's reading. TEXT is your name.",
     "undo": "Take back the direction whose id is TARGET, as if it had not been given.",
 }
+LISTED = 8
+"""Of the proofs that a direction fells. Every refutation is named."""
 FEWEST_TOKENS = 1_000
 """No task fits in fewer, so a smaller number with no unit was meant as something else."""
 
@@ -143,14 +146,40 @@ def direction(state: State, action: str, target: str | None, text: str) -> list[
     return [msgspec.convert(item, o.Steering) for item in fields]
 
 
+def _losses(
+    state: State, alive: list[o.Inference], since: int
+) -> tuple[list[o.Inference], list[o.Inference]]:
+    """Those that have fallen with a source and have no copy, and the copies that are new."""
+    kept = {id for ids in filings(state).values() if not all(fallen(state, x) for x in ids) for id in ids}
+    lost = [x for x in alive if fallen(state, x.id) and not withdrawn(state, x.id) and x.id not in kept]
+    return lost, [x for x in state.all(o.Inference) if state.born[x.id] > since]
+
+
+def _told(lost: list[o.Inference], refiled: list[o.Inference]) -> Iterator[str]:
+    for lead, arguments in (
+        ("These cite a source that is gone, and fall with it", lost),
+        ("These of yours are filed again with the present grants, for new reviews", refiled),
+    ):
+        against = [f"the refutation {x.id} of {x.claim}" for x in arguments if x.refutes]
+        proofs = [f"the proof {x.id} of {x.claim}" for x in arguments if not x.refutes]
+        more = f" and {len(proofs) - LISTED} more" if len(proofs) > LISTED else ""
+        if arguments:
+            yield f"{lead}: {', '.join(against + proofs[:LISTED])}{more}."
+
+
 def give(desk: Desk, state: State, operations: Sequence[o.Operation]) -> dict[str, Any]:
     """Log a direction, and say what it does."""
     if not operations:
         effect = "It has no effect: nothing would change."
-        return desk.direct(state, ()) | {"id": None, "standing": "no effect", "effect": effect}
+        nothing: dict[str, Any] = {"id": None, "standing": "no effect", "fallen": [], "refiled": []}
+        return desk.direct(state, ()) | nothing | {"effect": effect}
+    alive, before = [x for x in state.all(o.Inference) if not fallen(state, x.id)], state.revision
     done = desk.direct(state, operations)
     for task in [*state.open_tasks.values()]:
         if task.role in CHECKING and task.base < state.amended:
             desk.end(state, task.id, "stale", "the problem has changed")
     found = direction_of(state, operations[0].id)
-    return done | {"id": found.id, "standing": found.standing, "effect": found.effect}
+    lost, refiled = _losses(state, alive, before)
+    effect = " ".join([found.effect, *_told(lost, refiled)])
+    ids = {"fallen": [x.id for x in lost], "refiled": [x.id for x in refiled]}
+    return done | ids | {"id": found.id, "standing": found.standing, "effect": effect}

@@ -66,12 +66,16 @@ class Addition:
         id = self._named(outline, heading, [])
         return id and ON_FILE + (claim_of(id) if id.startswith(NOT) else NOT + id)
 
+    def _is_counterexample(self, outline: o.Outline, block: o.Statement) -> bool:
+        titled = block.genre in ("Example", *NOTES) and REFUTES.match(block.note)
+        return block.genre == "Counterexample" or bool(titled and self._refuted(outline, block.note))
+
     def _about(self, outline: o.Outline, against: str | None) -> Iterator[o.Block]:
         """Its blocks, with each argument about a claim on file marked so."""
         last = None  # what the block before refutes, since a bare proof after it is its own
         for block in outline.blocks:
             refuted = None
-            if isinstance(block, o.Statement) and block.genre == "Counterexample":
+            if isinstance(block, o.Statement) and self._is_counterexample(outline, block):
                 refuted = self._refuted(outline, block.note) or against or ON_FILE
                 block = o.Argument(block.start, block.inner_start, block.inner_end, block.end)
             elif isinstance(block, o.Argument):

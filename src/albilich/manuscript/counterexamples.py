@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from albilich.manuscript import outline as o
+from albilich.manuscript.names import by_name, without_formulas
 from albilich.manuscript.records import ON_FILE
 
-REFUTES = re.compile(r"(?i:(?:(?:an?|another|second|the) )?(?:counter-?example|refutation|disproof)\b)")
+REFUTES = re.compile(r"(?i:(?:(?:an?|another|second|the) )?(?:counter-?example|refutation|disproof)s?\b)")
 _HEADING = re.compile(
     r"(?im)(?:^|(?<=[.!?∎□] ))[ \t>]{0,9}(?:(?:[-*+]|\d+[.)]) )?"
     r"(?P<markup>(?:[#*_{]|\\(?!begin|end)[a-z]+\*?)[ #*_{]{0,9}+){0,4}+"
@@ -14,6 +15,18 @@ _HEADING = re.compile(
     r"(?:[.:](?=[\s*_}])|\*\*|[ *_}]*$)"
 )
 _ARTICLE = re.compile(r"(?i)(?:an?|the) ")
+_SPOKEN = re.compile(
+    r"(?i)\b(?:counter[- ]?examples?|refutations?|disproofs?|refut(?:es|ing)|disprov(?:es|ing))\b"
+    r"(?=((?:(?![.!?][*_}]*\s|\n\s*\n)[\s\S]){0,120}))"
+)
+
+
+def spoken_of(text: str) -> Iterator[str]:
+    """Each word or name that may be what a sentence, or a heading of any form, says is refuted."""
+    for match in _SPOKEN.finditer(text):
+        yield from (x.key for x in by_name(match[1], {}, []))
+        yield from re.findall(r"ref\{([^{}]*)\}", match[1])
+        yield from re.findall(r"[^\W_](?:[\w.:-]*[^\W_])?", without_formulas(match[1]))
 
 
 def _own(outline: o.Outline) -> list[o.Block]:

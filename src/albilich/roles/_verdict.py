@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from albilich.audit.edition import refile, unread
+from albilich.audit.grants import regrant
 from albilich.errors import Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.events import Lease
@@ -13,6 +14,7 @@ from albilich.kernel.objections import bare, finding_text, is_gone, located
 from albilich.kernel.objects import DebtKind
 from albilich.kernel.state import State
 from albilich.planning.checks import checks
+from albilich.planning.contributed import is_stand_in
 from albilich.planning.obligation import CHECK, Obligation
 from albilich.roles.role import Filing, Role, Work
 from albilich.tasks.schema import Blank, Many, Record, Text
@@ -72,7 +74,8 @@ def owed_by(name: str, state: State) -> list[Obligation]:
 def _is_wanted(state: State, work: Work) -> bool:
     if isinstance(state.objects[work.target], o.Integration):
         return work.target in state.integrations
-    return not is_gone(state, work.target)
+    # A verdict on a stand-in could let the run be solved before its text has entered.
+    return not (is_gone(state, work.target) or is_stand_in(state, work.target))
 
 
 def _supplements(state: State, lease: Lease) -> list[str]:
@@ -90,6 +93,11 @@ def _patch(filing: Filing, reply: ReviewReply) -> Iterator[o.Operation]:
     yield from filing.notes("uncredited", reply.uncredited.strip(), on=judged)
 
 
+def _file_again(filing: Filing) -> None:
+    refile(filing.workshop.store, filing.state)
+    regrant(filing.workshop.store, filing.state)
+
+
 def reviewing(name: str) -> Role[ReviewReply]:
     """The roles that review differ only in their prompts, and in what the kernel gives them to judge."""
     return Role(
@@ -101,5 +109,5 @@ def reviewing(name: str) -> Role[ReviewReply]:
         supplements=_supplements,
         reply=ReviewReply,
         patch=_patch,
-        follow_up=lambda filing, _: refile(filing.workshop.store, filing.state),
+        follow_up=lambda filing, _: _file_again(filing),
     )
