@@ -141,10 +141,15 @@ def test_one_that_is_spoken_of_is_filed_or_warned_of(p, text, kind):
 
 
 @pytest.mark.parametrize(
-    "heading", ["## Counterexamples to main\n\n", "**Example (Counterexample to main).** "]
+    "text",
+    [
+        f"## Counterexamples to main\n\n{TAKE}",
+        f"**Example (Counterexample to main).** {TAKE}",
+        f"\\begin{{example}}[Counterexample to main] {TAKE}\\end{{example}}",
+    ],
 )
-def test_a_plural_or_an_examples_title_files_one(p, heading):
-    assert not p.run.add(heading + TAKE)["warnings"]
+def test_a_plural_or_an_examples_title_files_one(p, text):
+    assert not p.run.add(text)["warnings"]
     assert (p.outcome, [x.claim for x in against(p)]) == ("open", ["main"])
 
 

@@ -140,6 +140,15 @@ def _compute(run: Run, job: o.Computation) -> Compute:
     return Compute(job.task, request, () if skip else job.inputs, skip)
 
 
+def _contribution(patch: Patch) -> Step | None:
+    match patch.operations:
+        case (o.Note(kind="offered") as note, *_):
+            return Contribute(patch.worker, note)
+        case (o.Inference(),) | (o.Steering(),):
+            return Regrant()
+    return None
+
+
 def _step(run: Run, event: Event) -> Step | None:
     match event:
         case Lease() if event.duty == IMPORT:
@@ -154,10 +163,8 @@ def _step(run: Run, event: Event) -> Step | None:
             if applied and not (event.partial or any(isinstance(x, o.Survey) for x in event.operations)):
                 return Submit(task, applied[0])
             return Enter(task, event.operations, event.partial)
-        case Patch(operations=(o.Note(kind="offered") as note, *_)):
-            return Contribute(event.worker, note)
-        case Patch(operations=(o.Inference(),) | (o.Steering(),)) if event.role == CONTRIBUTOR:
-            return Regrant()
+        case Patch() if event.role == CONTRIBUTOR:
+            return _contribution(event)
         case Patch() if event.role == PERSON:
             return Direct(event.operations)
         case Patch(operations=(o.Computation() as job,)):

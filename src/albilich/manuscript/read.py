@@ -19,7 +19,7 @@ from albilich.tex.paper import Load, Paper
 
 _WHOLE_TEX = re.compile(r"(?m)^[ \t]*\\(?:document(?:class|style)|begin\{document\})")
 _SOME_TEX = re.compile(
-    r"\\(?:begin\{(?:theorem|thm|lem|prop|cor|claim|conj|def|remark|counterex|proof|thebibliography)"
+    r"\\(?:begin\{(?:theorem|thm|lem|prop|cor|claim|conj|def|remark|example|counterex|proof|thebibliography)"
     r"|section\*?\{|textbf\{)"
 )
 _INPUTENC = re.compile(
