@@ -20,7 +20,8 @@ search: install
 	$(BIN)/albilich search-model
 
 benchmarks: .venv/dev
-	set -e; for name in speed interfaces cas literature manuscript dashboard audit long_runs faults; do \
+	set -e; for name in speed interfaces cas literature manuscript dashboard audit long_runs faults \
+		notebook asking contributing directing; do \
 		$(BIN)/python benchmarks/$$name.py; done
 
 .venv/installed: pyproject.toml constraints.txt

@@ -88,7 +88,7 @@ async def measure(path):
     return {key: min(seconds) for key, seconds in times.items()}
 
 
-def main(sizes):
+def main(sizes, measure=measure):
     for claims in sizes:
         worst = defaultdict(lambda: defaultdict(float))
         for shape in ("mixed", "failures"):

@@ -20,7 +20,8 @@ def places(log, lease, on):
         return {step["id"] for step in steps if step["claim"] == on}
     if item["type"] == "definition":
         return {on} if any(on in definitions(log, texts(log, step)) for step in steps) else set()
-    return set() if item["type"] == "source" and log.standing(on) == "granted" else {on}
+    granted = any(x.get("action") == "grant" and x["on"] == on for x in log.by_id.values())  # undone or not
+    return set() if granted else {on}
 
 
 def check_findings(log, since):

@@ -190,3 +190,11 @@ def test_an_attempt_hears_once_of_what_others_file_meanwhile(tmp_path):
         "Pairing fails.",
     ]
     assert heard(attempt) is heard(blind) is None
+
+
+def test_an_approach_says_which_results_came_after_it(tmp_path):
+    bench = Bench(tmp_path / "run.albilich")
+    advisor = bench.force("advisor", duty="advise")
+    bench.add(claims=[claim("far")], best_results=[{"id": "far", "left": "Little."}])
+    bench.send(advisor, approaches=[{"on": "root", "text": "Get halfway."}])
+    assert "had not seen `far`" in bench.force(target="advice-1", duty="approach").packet

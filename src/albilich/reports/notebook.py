@@ -13,7 +13,7 @@ from albilich.planning.notebook import NOTEBOOK, entries
 from albilich.reports.describe import line
 
 TITLES = {
-    "best": "The best results, as their authors rank them",
+    "best": "The best results, as their authors rank them (those who worked side by side could not compare)",
     "obstacle": "The real obstacle",
     "technique": "Techniques that worked",
     "dead_end": "What failed, and why",

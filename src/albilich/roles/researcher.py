@@ -10,6 +10,7 @@ from albilich.kernel.outcome import verdict_of
 from albilich.kernel.packets import fenced
 from albilich.kernel.state import State
 from albilich.kernel.status import recalled
+from albilich.planning.best import nominations
 from albilich.planning.breadth import FRESH
 from albilich.planning.frontier import frontier_of
 from albilich.planning.history import history_of
@@ -60,6 +61,12 @@ def _ask(state: State, lease: Lease, texts: Texts) -> str:
     if lease.duty == "approach":
         goal = f"the claim `{lease.claim}`" if lease.claim else "the problem"
         then = "If it fails, find out why, and go on to the best idea that this suggests."
+        seen = state.lease_of(lease.target).base
+        if later := [id for id in nominations(state) if state.born[id] > seen]:
+            then += (
+                f" Its author had not seen {', '.join(f'`{id}`' for id in later[:5])}. If that outdates it, "
+                "take the best next step from there instead."
+            )
         return f"Try this approach to {goal}:\n\n{fenced(state.the(o.Advice, lease.target).text)}\n\n{then}"
     if lease.duty == "advise":
         return " ".join(
