@@ -17,12 +17,12 @@ from mcp import Client, StdioServerParameters
 from albilich import Run
 
 
-def directions(n):
+def directions(n, proved):
     return {
         "amend": ("amend", {"problem": f"Is gro1 a rin2 in case {n}?"}),
         "extend": ("extend", {"question": f"And in case {n}?"}),
         "sign": ("steer", {"action": "sign", "target": "root", "text": "A name"}),
-        "retract": ("steer", {"action": "retract", "target": "inference-1", "text": "A slip."}),
+        "retract": ("steer", {"action": "retract", "target": proved, "text": "A slip."}),
     }
 
 
@@ -45,8 +45,9 @@ async def measure(path):
             return done["id"]
 
         with Run.open(path) as run:
+            proved = next(id for id, x in run.status()["claims"].items() if x["status"] != "open")
             for n, interface in enumerate(["Python", "CLI", "MCP"] * 3):
-                for name, call in directions(n).items():
+                for name, call in directions(n, proved).items():
                     id = await use(name, interface, *call)
                     await use(f"undo {name}", interface, "steer", {"action": "undo", "target": id})
     return {key: min(seconds) for key, seconds in times.items()}
