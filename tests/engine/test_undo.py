@@ -250,3 +250,15 @@ def test_an_assumption_that_was_undone_elsewhere_stays_granted_here(bench, tmp_p
     cited(bench, bench.run.steer("assume", text="All is well.")["id"])
     bench.run.import_run(other.run)
     assert bench.outcome == "solved"
+
+
+def test_a_hint_on_a_settled_claim_is_said_to_reach_whom_it_does(bench):
+    bench.solved()
+    bench.run.extend("And more?")
+    assert "only for work on a whole question" in bench.run.steer("hint", "deep", "Use it.")["effect"]
+    assert "Use it." in bench.take().packet
+
+
+def test_a_topic_does_not_become_a_problem_by_an_undoing(bench):
+    bench.run.steer("undo", bench.run.explore(only=True))
+    assert bench.take() is None and bench.run.status()["stop_reason"] == "explored"

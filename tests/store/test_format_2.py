@@ -27,7 +27,8 @@ def test_it_opens_whole_with_its_events_unchanged(name, tmp_path):
         assert run.check()["outcome"] == frozen["outcome"]
         assert before[-1][3].encode() in run.report("md")
         assert rows(path) == before
-        run.steer("hint", text="It can still be written to.")
+        run.steer("budget", text="tasks=777")
+        assert (run.directions()[0].action, run.directions()[0].text) == ("budget", "max_tasks=777")
 
 
 def test_a_name_that_was_free_in_format_2_stays_free(tmp_path):

@@ -103,6 +103,8 @@ def _steering(state: State, item: o.Steering, first: str | None) -> Fate:
     if item.action not in ("hint", "focus"):
         return "in force", "In force."
     if reason := _why_idle(state, item.on):
+        if item.action == "hint" and not _why_idle(state, o.ROOT):
+            return "in force", f"In force, but only for work on a whole question, as {reason}."
         return "no effect", f"It has no effect: {reason}."
     if plan(state).stop_reason in ("budget", "time"):
         return "in force", "In force, but no task can follow it until the budget is raised."

@@ -51,8 +51,8 @@ def rounds_of(state: State) -> dict[str, list[Round]]:
 
 
 def explores_only(state: State) -> bool:
-    """Whether the root is a topic, to which no route is sought."""
-    return any(x.only for x in explorations(state))
+    """Whether the root is a topic, to which no route is sought. An undoing leaves it one."""
+    return any(x.only for x in state.all(o.Exploration))
 
 
 def versions(state: State, conjecture: str) -> list[str]:

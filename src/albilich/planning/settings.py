@@ -152,5 +152,7 @@ def setting(state: State, values: Mapping[str, Any]) -> list[o.Operation]:
     raised = {name: old for name, old in settings_of(state).raised_from.items() if name not in values}
     given = state.settings | {"raised_from": raised} | dict(values)
     wanted = msgspec.json.decode(msgspec.json.encode(parse_settings(given)))
-    changes = {name: value for name, value in wanted.items() if state.settings.get(name, ...) != value}
+    # A run from before a setting existed has its default, and the user has not just chosen that.
+    before = msgspec.json.decode(msgspec.json.encode(settings_of(state))) if state.settings else {}
+    changes = {name: value for name, value in wanted.items() if before.get(name, ...) != value}
     return [o.Setting(Numbering(state)(o.Setting), changes)] if changes else []
