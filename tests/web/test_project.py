@@ -12,7 +12,6 @@ def test_a_solved_problem_is_extended_signed_and_amended(bench, watch, expect):
     steer(page, "aside", "Further question", "Is $n^3 - n$ even too?")
     expect(node(page, "question-2")).to_contain_class("root")
     expect(node(page, "root")).to_contain_class("verified")
-    expect(page.locator("aside li")).to_contain_text(["The problem: solved.", "Question 2: not solved."])
     bench.send(
         bench.take("researcher"),
         claims=[claim("cubes")],
@@ -34,7 +33,7 @@ def test_a_solved_problem_is_extended_signed_and_amended(bench, watch, expect):
         "buffer": "Is $n^2 + n$ \\odd, Poincaré?".encode("cp1252"),
     }
     page.get_by_label("Take the text from a file").set_input_files(amended)
-    expect(page.locator("dialog .preview")).to_contain_text("The outcome goes from solved to open.")
+    expect(page.locator("dialog .preview")).to_contain_text("Question 2 goes from solved to open.")
     page.locator("dialog [name=send]").click()
     expect(page.locator("aside blockquote").first).to_contain_text("Poincaré?")
     expect(page.locator("aside")).not_to_contain_text("signed off by Ada")
@@ -60,6 +59,7 @@ def test_a_persons_proof_is_added_and_credited(bench, watch, expect):
     expect(page.locator("aside .card")).to_contain_text("Bo")
     page.get_by_text("← Summary").click()
     expect(page.locator("aside")).to_contain_text("An addition by Ada")
+    expect(page.locator("aside [data-key=yours]")).to_contain_text(": 1 proof.")
 
 
 def test_an_exploration_shows_its_conjectures_and_the_notebook_its_entries(bench, watch, expect):

@@ -220,7 +220,7 @@ def test_a_narrow_window_has_room_for_the_graph(make, watch):
     bench = make(samples.PROBLEM)
     samples.unsolved(bench)
     page = watch(bench, width=640)
-    assert page.locator(".legend").bounding_box()["height"] < 50
+    assert page.locator(".legend").evaluate("x => x.scrollWidth <= x.clientWidth")
     assert page.locator(".canvas").bounding_box()["height"] > 280
     assert page.evaluate("document.documentElement.scrollWidth") <= 640
 

@@ -154,7 +154,7 @@ def test_a_question_is_answered_while_models_work_and_ctrl_c_ends_all(start, ser
     expect(page.locator("dialog")).to_contain_text(re.compile(r"Pays: the key.*100,000 tokens, or \$"))
     page.locator("dialog textarea").fill("Why?")
     page.locator("dialog [name=send]").click()
-    expect(page.locator("main article").get_by_role("link", name="the problem")).to_have_count(2)
+    expect(page.locator("main article").get_by_role("link", name="the problem")).to_have_count(3)
     expect(page.locator("footer")).not_to_contain_text("hint")
     steer(page, "main", "Confirm")
     expect(page.locator("main")).to_contain_text("You have given this direction.")

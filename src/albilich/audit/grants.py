@@ -4,10 +4,11 @@ import re
 
 from msgspec.structs import replace
 
-from albilich.audit.writing import GRANTS, NOTE, granting
+from albilich.audit.writing import GRANTS, granting
 from albilich.kernel import objects as o
 from albilich.kernel.authority import CONTRIBUTOR
 from albilich.kernel.events import Patch
+from albilich.kernel.filing import NOTE
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, withdrawn

@@ -9,12 +9,12 @@ from albilich.audit.marks import BACKGROUND, Cited
 from albilich.audit.units import Unit
 from albilich.kernel import objects as o
 from albilich.kernel.contents import NUMBERED
+from albilich.kernel.filing import NOTE
 from albilich.kernel.objects import MAX_TEXT, wording
 from albilich.kernel.state import State
 from albilich.kernel.status import reach
 from albilich.tex.macros import definitions
 
-NOTE = "\n\n(Note by the harness."
 GRANTS = "The problem grants"
 MEANT = "\n\nThe text is meant to settle this problem:\n\n"
 _PROOF = re.compile(r"(?s)\\begin\{proof\}(?!\s*\[)(.*)\\end\{proof\}")

@@ -11,7 +11,7 @@ from albilich.kernel.authority import AUTHOR, CONTRIBUTOR, PERSON
 from albilich.kernel.computations import varied
 from albilich.kernel.events import Event, Idle, Lease, Patch, Refusal, Release, Spend, Upgrade, Usage
 from albilich.kernel.state import State
-from albilich.reports.describe import clip
+from albilich.reports.describe import clip, target_of
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -71,7 +71,7 @@ def event_line(state: State, event: Event) -> str:
         case Lease():
             about = f" ({event.claim})" if event.claim not in (None, event.target) else ""
             duty = event.duty.replace("_", " ")
-            return f"{event.id} {event.role}: {duty} {event.target}{about}, by {event.worker}"
+            return f"{event.id} {event.role}: {duty} {target_of(event)}{about}, by {event.worker}"
         case Refusal():
             return f"{event.task} reply refused: {clip('; '.join(event.reasons), 200)}"
         case Release():

@@ -13,6 +13,7 @@ from albilich.cli.output import event_line, harmless, spending
 from albilich.engine.run import Run
 from albilich.kernel.events import Lease, Spend
 from albilich.kernel.objects import ROOT
+from albilich.reports.describe import target_of
 from albilich.scheduler.budget import part_used
 
 
@@ -64,7 +65,7 @@ class Progress:
             for task in state.open_tasks.values():
                 age = _clock(now - self.started.get(task.id, now))
                 table.add_row(
-                    task.id, task.role, task.claim or task.target, age, spending(state.usage[task.id])
+                    task.id, task.role, task.claim or target_of(task), age, spending(state.usage[task.id])
                 )
             used = part_used(state, state.seconds + (now - state.clock if state.open_tasks else 0))
             total = f"{len(state.tasks)} tasks, {spending(state.spent)}"

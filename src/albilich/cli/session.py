@@ -95,7 +95,7 @@ def payers(backends: dict[str, Backend]) -> Iterator[tuple[str, str]]:
 def terms(run: Run, backends: dict[str, Backend]) -> list[tuple[str, str]]:
     """What the user is told before any work is paid for. Raises if these models cannot work on this run."""
     with run.reading() as state:
-        s, spent = settings_of(state), state.spent
+        s, spent, lost = settings_of(state), state.spent, state.lost
     require_prices(s.max_cost, unpriced(backends.values()))
     if s.replay:
         raise AlbilichError(f"{run.path} is a replay. Start a run of your own from its problem.")
@@ -103,9 +103,10 @@ def terms(run: Run, backends: dict[str, Backend]) -> list[tuple[str, str]]:
     limits |= {"minutes": s.max_minutes, "tasks": s.max_tasks, "research tasks": s.max_research}
     budget = ", ".join(f"{limit:,} {unit}" for unit, limit in limits.items() if limit) or "NO LIMIT"
     search = "ON: outside services receive and keep the queries" if s.online else "off (--online turns it on)"
+    broken = f", of which {spending(lost)} is the worst case of broken requests" if lost.tokens else ""
     lines = [
         *payers(backends),
-        ("Budget", budget + (f" ({spending(spent)} spent)" if spent.tokens else "")),
+        ("Budget", budget + (f" ({spending(spent)} spent{broken})" if spent.tokens else "")),
         ("Cost", _in_dollars(s, spent, backends.values())),
         ("CAS", run.computer_algebra() if s.cas else "off"),
         ("Search", f"{len(s.library)} document(s) in the library; outside search is {search}"),

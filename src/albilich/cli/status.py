@@ -9,6 +9,7 @@ from albilich.cli.output import spending
 from albilich.engine.run import Run
 from albilich.engine.setbacks import held_up
 from albilich.kernel import objects as o
+from albilich.kernel.filing import in_brief, with_definitions
 from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import Verdict, verdict_of, verdicts_of
 from albilich.kernel.state import State
@@ -20,7 +21,7 @@ from albilich.reports import exploration
 from albilich.reports.answers import beyond_stance
 from albilich.reports.best import best_lines
 from albilich.reports.contributed import brief, left_out
-from albilich.reports.describe import STANCES, clip, line
+from albilich.reports.describe import STANCES, clip, line, target_of
 from albilich.reports.facts import last_objection, open_debts, readings, sources_under
 from albilich.reports.prior_work import papers_needed
 from albilich.scheduler.budget import tightest
@@ -62,7 +63,7 @@ def _answer(state: State, verdict: Verdict) -> Iterator[str]:
             filter(None, ("Answer:", STANCES[verdict.route.stance], beyond_stance(verdict.route)))
         ).rstrip()
         yield from (f"Reading: {reading.text}" for reading in readings(state, verdict))
-        yield f"Proved: {state.the(o.Claim, verdict.route.conclusion).statement}"
+        yield f"Proved: {with_definitions(state, state.the(o.Claim, verdict.route.conclusion))}"
     if standard := [id for id in sources_under(state, verdict.spine) if state.standing[id] == "standard"]:
         yield f"It uses {', '.join(standard)}: known to the reviewers, not checked against a text."
     if sources := recalled(state, verdict.spine):
@@ -105,7 +106,8 @@ def _listing(
     if items:
         yield f"\n{title}:"
     for item in items[:_SHOWN]:
-        yield f"  {line(state, item, 120)}" + (f" [It {why[item.id]}.]" if item.id in why else "")
+        told = line(state, item, 120, in_brief(state, item) if isinstance(item, o.Claim | o.Source) else None)
+        yield f"  {told}" + (f" [It {why[item.id]}.]" if item.id in why else "")
     if len(items) > _SHOWN:
         yield f"  and {len(items) - _SHOWN} more"
 
@@ -119,7 +121,7 @@ def status_lines(run: Run) -> list[str]:
             lines.append("Claims: " + (", ".join(f"{n} {status}" for status, n in counts.items()) or "none"))
         lines.append(f"Now: {(now := run.activity()).text}")
         running = (state.tasks[id] for id in now.running)
-        lines += [f"Running: {t.id}, {t.role} on {t.target}, by {t.worker}" for t in running]
+        lines += [f"Running: {t.id}, {t.role} on {target_of(t)}, by {t.worker}" for t in running]
         lines += [
             f"Computing: {x['id']}, {x['progress']}: {clip(x['question'], 80)}" for x in run.jobs(live=True)
         ]

@@ -19,6 +19,7 @@ from albilich.errors import AlbilichError, Rejected
 from albilich.kernel import objects as o
 from albilich.kernel.authority import PERSON
 from albilich.kernel.events import ASK, Lease, Release, Usage, Why
+from albilich.kernel.filing import in_brief, unmarked
 from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
 from albilich.planning.settings import parse_settings, require_prices
@@ -117,6 +118,7 @@ def proposed(state: State, id: str) -> tuple[str, str, str]:
 
 def _link(state: State, id: str) -> dict[str, str]:
     status, text = headline(state, item := state.objects[id])
+    text = in_brief(state, item) if isinstance(item, o.Claim) else unmarked(text)
     return {"id": id, "type": item.type, "status": status, "text": clip(text, 200)}
 
 

@@ -20,7 +20,7 @@ from albilich.kernel.signatures import meaning_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, status_of, withdrawn
 from albilich.planning.contributed import filings
-from albilich.planning.settings import require_prices, setting, settings_of
+from albilich.planning.settings import parse_settings, require_prices, setting, settings_of
 from albilich.tasks.schema import typed_text
 
 ACTIONS = {
@@ -67,6 +67,12 @@ def _limits(text: str) -> dict[str, Any]:
         if name not in LIMITS:
             raise AlbilichError(f"{name!r} is not a limit. The limits are {', '.join(LIMITS)}.")
         limits[f"max_{name}"] = amount(value)
+        try:
+            parse_settings(limits)
+        except AlbilichError as error:
+            raise AlbilichError(
+                str(error).replace(f"Bad setting: max_{name}", f"The limit on {name}")
+            ) from error
     return limits
 
 

@@ -6,11 +6,12 @@ from itertools import islice
 from albilich.audit.drafts import SETTLED
 from albilich.audit.layout import Layout, Submission
 from albilich.audit.paper import Paper
-from albilich.audit.writing import NOTE, taken_in, taking
+from albilich.audit.writing import taken_in, taking
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 from albilich.evals.suites import Item
 from albilich.kernel import objects as o
+from albilich.kernel.filing import NOTE
 from albilich.kernel.objects import MAX_TEXT
 from albilich.manuscript.read import from_text
 from albilich.tasks.schema import text_fault

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from albilich.kernel import objects as o
+from albilich.kernel.filing import with_definitions
 from albilich.kernel.meaning import Meanings
 from albilich.kernel.outcome import strict_reviews, verdict_of
 from albilich.kernel.settled import is_settled
@@ -102,7 +103,7 @@ def best_blocks(say: "Passages") -> Iterator[b.Block]:
         return
     false = " The following is false." if best.refuted else ""
     yield b.para(b.strong(best.title()), " (", say.ref(best.claim), f").{false}")
-    yield b.Quote(say.prose(best.statement))
+    yield b.Quote(say.prose(with_definitions(say.state, say.state.the(o.Claim, best.claim))))
     if best.definitions:
         yield b.para("It is read with ", *say.refs(best.definitions), ".")
     if best.conditional_on:
@@ -122,7 +123,8 @@ def best_blocks(say: "Passages") -> Iterator[b.Block]:
 def best_lines(state: State) -> Iterator[str]:
     if not (best := best_result(state)):
         return
-    yield f"{best.title()} ({best.claim}): {'This is FALSE: ' * best.refuted}{best.statement}"
+    statement = with_definitions(state, state.the(o.Claim, best.claim))
+    yield f"{best.title()} ({best.claim}): {'This is FALSE: ' * best.refuted}{statement}"
     yield from (f"  Definition {id}: {text}" for id, text in best.definitions.items())
     if best.conditional_on:
         yield f"  It holds only if we may rely on the unchecked {', '.join(best.conditional_on)}."

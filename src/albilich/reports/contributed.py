@@ -71,7 +71,15 @@ def contributions(say: Passages) -> Iterator[b.Block]:
     for offer in current(say.state):
         told = account(say.state, offer)
         lead = f"{'The draft' if offer.is_draft else 'An addition'} by {offer.by}, "
-        parts = [count(len(told[key]), key[:-1]) for key in ("claims", "definitions", "notes") if told[key]]
+        arguments = [x["refutes"] for claim in told["claims"] for x in claim["arguments"]]
+        numbers = {
+            "claim": len({x.on for x in _places(offer) if say.state.get(o.Claim, x.on)}),
+            "proof": arguments.count(False),
+            "refutation": arguments.count(True),
+            "definition": len(told["definitions"]),
+            "note": len(told["notes"]),
+        }
+        parts = [count(number, noun) for noun, number in numbers.items() if number]
         what = ", ".join(parts) or "nothing new" if offer.entered else "it waits to be read"
         yield b.para(lead, b.Code(offer.name), f": {what}.")
         items = [_result(say, id, *each) for id, each in results(say.state, offer).items()]

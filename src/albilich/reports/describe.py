@@ -4,6 +4,7 @@ import msgspec
 
 from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts, files_text, is_reproduced, varied
+from albilich.kernel.events import Lease
 from albilich.kernel.meaning import definitions_for
 from albilich.kernel.objections import is_open
 from albilich.kernel.outcome import awaits_review, is_live, verdicts_of
@@ -21,6 +22,11 @@ STANCES = {"proves": "The statement is true.", "disproves": "The statement is fa
 def clip(text: str, limit: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= limit else line[:limit] + " […]"
+
+
+def target_of(task: Lease) -> str:
+    """Work on any question as a whole is leased on the root."""
+    return task.question if task.target == o.ROOT else task.target
 
 
 def claim_status(state: State, claim: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from albilich.kernel import objects as o
+from albilich.kernel.filing import in_brief
 from albilich.kernel.outcome import is_dead, verdicts_of
 from albilich.kernel.state import State
 from albilich.kernel.status import fallen, reach, recalled, status_of, withdrawn
@@ -143,7 +144,7 @@ def graph(
         notes += ["if " + ", ".join(labels.get(source, source) for source in sources)] if sources else []
         notes += [f"{lost[id]} folded"] if lost.get(id) else []
         notes += [beyond[id]] if beyond.get(id) else []
-        text = say.prose.line(item.statement) if wordy and isinstance(item, o.Claim | o.Source) else ()
+        text = say.prose.line(in_brief(state, item)) if wordy and isinstance(item, o.Claim | o.Source) else ()
         text = say.prose.line(item.text) if wordy and isinstance(item, o.Root) and id != o.ROOT else text
         label = title(say, id) if id in verdicts else labels[id]
         shown = tuple(_only(edges, needs, failed).items())

@@ -1,11 +1,11 @@
 """What the report and the dashboard both say about a run, as blocks."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from albilich.kernel import objects as o
 from albilich.kernel.computations import Texts, evidence, files_text, is_reproduced, stopping_text, varied
+from albilich.kernel.filing import unmarked, with_definitions
 from albilich.kernel.lean import RECOMMENDED, is_sound
 from albilich.kernel.objections import deadlocks
 from albilich.kernel.outcome import is_candidate, is_dead, verdict_of
@@ -36,7 +36,6 @@ STOPS = {
     "explored": "The exploration is over.",
     "partial": "The run stopped at a partial result, as its settings allow.",
 }
-_FILING = re.compile(rf"(?<=\n\()Note by the harness\.\n(?:{o.AUTHORS_PROOF} .*, filed as \S+\.\n?)?")
 _AIMS = {"proves": "prove the statement", "disproves": "disprove the statement", "answers": "answer"}
 _SOURCES = {
     "recalled": "from a model's memory, and not checked against a document",
@@ -127,15 +126,11 @@ class Passages:
             return (b.Mark("conditional", f"{mark(words).text}, conditional on"), " ", *self.refs(sources))
         return (mark(words),)
 
-    def _written(self, item: o.Claim | o.Inference) -> str:
-        """The harness's note on a person's text keeps what goes with it, and loses its bookkeeping."""
-        return _FILING.sub("", item.text).removesuffix("\n\n()") if person(self.state, item.id) else item.text
-
     def body(self, item: o.Object) -> b.Blocks:
         """What it says."""
         match item:
             case o.Claim():
-                return self.prose(self._written(item))
+                return self.prose(with_definitions(self.state, item))
             case o.Inference():
                 return self.led(
                     item.argument, "Against " if item.refutes else "For ", self.ref(item.claim), ":"
@@ -186,7 +181,9 @@ class Passages:
 
     def proof(self, title: str, inference: o.Inference) -> b.Proof:
         remark = f"Written by {self.author(inference.id)}; {self.reviewed(inference.id)}."
-        return b.Proof(title, (*self.prose(self._written(inference)), *self.credit(inference)), (remark,))
+        return b.Proof(
+            title, (*self.prose(with_definitions(self.state, inference)), *self.credit(inference)), (remark,)
+        )
 
     def credit(self, item: o.Definition | o.Claim | o.Inference) -> b.Blocks:
         return self.led(item.credit, b.em("Credit:"))
@@ -248,7 +245,8 @@ class Passages:
         if verdict.route is None and verdict.question == o.ROOT and explores_only(self.state):
             return exploration.notice(self, STOPS.get(self.stop_reason or "", "The run has not finished."))
         if verdict.route is None:
-            return b.Notice("open", "Not solved" + replay, (*best_blocks(self), *self._unsolved()))
+            best = best_blocks(self) if verdict == verdict_of(self.state) else ()  # it is of that question
+            return b.Notice("open", "Not solved" + replay, (*best, *self._unsolved()))
         body: list[b.Block] = [b.Paragraph(self.position(verdict.route))]
         for reading in readings(self.state, verdict):
             body += self.led(reading.text, b.strong("Reading"), " of a term in the problem:")
@@ -305,7 +303,7 @@ class Passages:
 
     def _source(self, source: o.Source) -> Iterator[b.Block]:
         yield b.para(*self.prose.line(source.location.rstrip(".")), ".")
-        yield from self.led(source.statement, b.em("Statement."))
+        yield from self.led(unmarked(source.statement), b.em("Statement."))
         yield from self.led(source.hypotheses, b.em("Hypotheses."))
         yield from self.led(source.notation, b.em("Notation."))
         yield from self.led(source.implication, b.em("Needed for."))

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from albilich.folding import plain_words
 from albilich.kernel import objects as o
+from albilich.kernel.filing import NOTE, unmarked
 
 MOST_WORDS = 40
 SNIPPET = 48
@@ -53,11 +54,11 @@ def text_of(item: o.Object) -> str | None:
         case o.Definition():
             return f"{item.text} {item.term} {item.credit}"
         case o.Claim() | o.Inference():
-            return f"{item.text} {item.credit}"
+            return f"{item.text.partition(NOTE)[0]} {item.credit}"
         case o.Root() | o.Debt() | o.Note() | o.Advice() | o.Steering() | o.Exposition():
             return item.text
         case o.Source():
-            return f"{item.statement} {item.location} {item.hypotheses} {item.notation}"
+            return f"{unmarked(item.statement)} {item.location} {item.hypotheses} {item.notation}"
         case o.Route():
             return f"{item.answer or ''} {item.plan}"
         case o.Computation():

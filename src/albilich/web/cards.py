@@ -79,7 +79,8 @@ def _remark(scene: Scene, item: o.Attached) -> tuple[b.Mark, Child]:
         case o.Review():
             kind, body = item.verdict, say.prose(item.reasoning)
         case o.Integration():
-            lapse = next((x.text for x in state.on(item.id, o.Lapse)), None)
+            in_force = item.id in state.integrations or item.id in state.parts
+            lapse = None if in_force else next((x.text for x in state.on(item.id, o.Lapse)[::-1]), None)
             kind = f"judged {item.relation}{', since lapsed' if lapse else ''}"
             reviewed = item.relation == "stronger" and not awaits_review(state, item)
             body = say.led(item.asked, b.strong("Asked:")) + say.led(item.reasoning, b.strong("Verdict:"))
@@ -109,10 +110,13 @@ def reading(scene: Scene) -> Child:
     return el("div.warning", (el("p", line) for line in shown)) if lines else None
 
 
-def routes(scene: Scene) -> Child:
-    live = frontier_of(scene.state).live
-    others = [route for route in scene.state.all(o.Route) if route not in live]
-    return scene.listed("Live routes", live, card, "There is none."), scene.listed("Set aside", others, card)
+def routes(scene: Scene) -> Iterator[Child]:
+    state = scene.state
+    won = [x for x in state.all(o.Route) if describe.route_status(state, x) == "integrated"]
+    live = [x for x in frontier_of(state).live if x not in won]
+    yield scene.listed("Routes that gave an answer", won, card)
+    yield scene.listed("Live routes", live, card, "" if scene.say.verdict.route else "There is none.")
+    yield scene.listed("Set aside", [x for x in state.all(o.Route) if x not in won + live], card)
 
 
 def notebook(scene: Scene) -> Iterator[Child]:

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdicts_of
 from albilich.reports import outline as b
+from albilich.reports.describe import headline
 from albilich.reports.markup import Child, el
 from albilich.reports.prose import printable
 from albilich.web.scene import Scene
@@ -14,9 +17,17 @@ def proposal(scene: Scene, direction: dict[str, Any]) -> Child:
     return b.led(lead, scene.say.prose(direction["text"]))
 
 
+def _link(scene: Scene, item: o.Object) -> Child:
+    verdict = verdicts_of(scene.state).get(item.id)
+    standing = verdict.outcome if verdict else scene.standing(item) or headline(scene.state, item)[0]
+    return el("p.quiet.linked", scene.say.ref(item.id), ": ", standing)
+
+
 def _answer(scene: Scene, turn: dict[str, Any]) -> Iterator[Child]:
     if turn["state"] == "answered":
-        yield scene.say.prose(turn["answer"]), el("p.quiet", f"Answered by {turn['by']}, and not reviewed.")
+        linked = filter(None, (scene.state.objects.get(link["id"]) for link in turn["links"]))
+        yield scene.say.prose(turn["answer"]), [_link(scene, item) for item in linked]
+        yield el("p.quiet", f"Answered by {turn['by']}, and not reviewed.")
     elif turn["state"] == "working":
         yield el("p.quiet.live", "The answer is being written.")
     elif turn["state"] == "waiting":

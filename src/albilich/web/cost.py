@@ -29,7 +29,7 @@ def _whole(amount: float) -> str:
     return f"{amount:,.0f}"
 
 
-def budget(scene: Scene) -> Markup:
+def budget(scene: Scene) -> Child:
     state, settings, spent = scene.state, settings_of(scene.state), scene.state.spent
     tasks = tasks_spent(state)
     limits: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
@@ -49,7 +49,9 @@ def budget(scene: Scene) -> Markup:
         )
         for name, used, limit, show in limits
     ]
-    return table(("", "Used", "Limit", ""), rows)
+    lost = count(state.lost.tokens, "token") + (f" ({money(state.lost)})" if state.lost.cost else "")
+    broken = el("p.quiet", f"This includes {lost} as the worst case of broken requests.")
+    return table(("", "Used", "Limit", ""), rows), broken if state.lost.tokens else None
 
 
 def _chart(points: list[tuple[float, float]], limit: float | None, show: Callable[[float], str]) -> Markup:

@@ -1,6 +1,5 @@
 """One object in full, for the side panel."""
 
-import copy
 from collections.abc import Iterator
 
 from albilich.kernel import objects as o
@@ -32,13 +31,12 @@ def details(scene: Scene, item: o.Object) -> Iterator[Child]:
 
 
 def _question(scene: Scene, id: str) -> Iterator[Child]:
-    say = copy.copy(scene.say)
-    say.verdict = verdicts_of(scene.state)[id]
+    say = scene.about(id)
     _, *asked = questions.asked(say)
     yield el("h2", "The paper" if scene.audit else questions.title(say, id)), asked, say.outcome()
     if not scene.audit:
         yield reading(scene) if id == o.ROOT else None
-        yield scene.buttons(id, "hint", "sign", "amend" if id == o.ROOT else "undo")
+        yield scene.question_buttons(id)
     yield scene.listed("Routes", [x for x in scene.state.all(o.Route) if x.question == id], card)
 
 

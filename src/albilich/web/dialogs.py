@@ -8,6 +8,7 @@ from albilich.engine.directions import directions
 from albilich.engine.foresight import foresee
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
+from albilich.kernel.outcome import verdicts_of
 from albilich.planning.contributed import KINDS
 from albilich.reports.markup import Child, el, group
 from albilich.reports.passages import count
@@ -24,8 +25,9 @@ LISTED = 12
 
 def _consequences(scene: Scene, action: str, target: str | None, text: str) -> Iterator[Child]:
     after = foresee(scene.timeline, action, target, text)
-    if after.outcome:
-        yield el("p.warning", "The outcome goes from {} to {}.".format(*after.outcome))
+    for id, (old, new) in after.outcomes.items():
+        which = (" of ", scene.say.ref(id)) if len(verdicts_of(scene.state)) > 1 else None
+        yield el("p.warning", "The outcome", which, f" goes from {old} to {new}.")
     if not after.claims:
         yield el("p.quiet", "No claim changes its status.")
         return

@@ -11,6 +11,7 @@ from albilich.planning.blockers import aside, blockers
 from albilich.planning.frontier import frontier_of
 from albilich.planning.research import partial_results
 from albilich.reports import drawing, questions
+from albilich.reports import outline as b
 from albilich.reports.contributed import contributions
 from albilich.reports.facts import open_debts
 from albilich.reports.graph import MAX_WORDY, graph, spine
@@ -89,31 +90,46 @@ def _obstacles(scene: Scene) -> Iterator[Child]:
     yield scene.listed("Open, and needed by no route", aside(state), card, limit=BRIEF)
 
 
+def _asked(scene: Scene, id: str) -> Iterator[Child]:
+    state, say = scene.state, scene.about(id)
+    _, *asked = questions.asked(say)
+    short = len(state.the(o.Root, id).text) <= SHORT_PROBLEM
+    yield folded("problem", b.strong(questions.title(say, id)), asked, open=short or not state.all(o.Claim))
+    yield reading(scene) if id == o.ROOT and not state.all(o.Route) else None
+
+
+def _overviews(scene: Scene) -> Iterator[Child]:
+    verdicts = verdicts_of(scene.state)
+    for id in verdicts:
+        if overview := scene.about(id).overview():
+            title = f"{questions.title(scene.say, id)}: overview" if len(verdicts) > 1 else "Overview"
+            yield el("section", el("h3", title), overview, data_key=title)
+
+
 def glance(scene: Scene) -> Iterator[Child]:
     state, say, verdict = scene.state, scene.say, scene.say.verdict
     if scene.audit:
         yield from _audit(scene, scene.audit.referee)
         return
-    several = len(verdicts_of(state)) > 1
-    yield el("div", questions.outcomes(say)), el("h3", say.ref(verdict.question)) if several else None
-    yield say.outcome(), el("p.quiet", say.caution()), tasks.at_work(scene)
-    _, *asked = questions.asked(say)
-    short = len(state.the(o.Root, verdict.question).text) <= SHORT_PROBLEM
-    yield folded(
-        "problem", questions.title(say, verdict.question), asked, open=short or not state.all(o.Claim)
-    )
-    yield reading(scene) if not state.all(o.Route) else None
-    yield scene.buttons(o.ROOT, "amend", "extend", "explore", "sign")
-    if verdict.route:
-        steps = [state.the(o.Inference, id).claim for id in reversed(verdict.spine)]
-        yield scene.listed("The proof, from the top", steps, card, limit=BRIEF)
+    verdicts = verdicts_of(state)
+    if len(verdicts) > 1:
+        for id in verdicts:
+            parts = _asked(scene, id), scene.about(id).outcome(), scene.question_buttons(id)
+            yield el("section", parts, data_key=id)
+        yield el("h3", "The whole run"), scene.buttons(o.ROOT, "extend", "explore")
+        yield el("p.quiet", say.caution()), tasks.at_work(scene)
     else:
-        yield _obstacles(scene)
+        yield say.outcome(), el("p.quiet", say.caution()), tasks.at_work(scene), _asked(scene, o.ROOT)
+        yield scene.buttons(o.ROOT, "amend", "extend", "explore", "sign")
+    yield None if verdict.route else _obstacles(scene)
+    for id, each in verdicts.items():
+        steps = [state.the(o.Inference, step).claim for step in reversed(each.spine)]
+        title = f"{questions.title(say, id)}: the proof" if len(verdicts) > 1 else "The proof"
+        yield scene.listed(f"{title}, from the top", steps, card, limit=BRIEF)
     refuted = [o.claim_of(literal) for literal in say.status.proof if literal.startswith(o.NOT)]
     yield scene.listed("What is refuted", refuted, card, limit=BRIEF)
     failures = list(say.dead_ends(() if verdict.route else open_debts(state)))[::-1]
     yield scene.listed("What failed, and why", failures, _boxed, limit=BRIEF)
     if yours := group(contributions(say)):
         yield el("section", el("h3", "What you have brought"), yours, data_key="yours")
-    if overview := say.overview():
-        yield el("section", el("h3", "Overview"), overview, data_key="overview")
+    yield _overviews(scene)

@@ -1,5 +1,6 @@
 """A run at one revision as one viewer has asked to see it, and the parts that every page is made of."""
 
+import copy
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -87,6 +88,14 @@ class Scene:
         if self.state.get(o.Definition, id):
             return b.Ref(id, f"[{id}]")
         return b.Ref(id, id) if id in self.state.objects or id in self.state.tasks else None
+
+    def about(self, question: str) -> Passages:
+        say = copy.copy(self.say)
+        say.verdict = verdicts_of(self.state)[question]
+        return say
+
+    def question_buttons(self, id: str) -> Markup | None:
+        return self.buttons(id, "hint", "sign", "amend" if id == o.ROOT else "undo")
 
     def standing(self, item: o.Object) -> b.Line:
         """One review verifies a claim but does not prove a conjecture, and a job may have been lost."""

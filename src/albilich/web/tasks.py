@@ -10,7 +10,7 @@ from datetime import timedelta
 from albilich.kernel import objects as o
 from albilich.kernel.events import Lease, Patch, Release
 from albilich.reports import outline as b
-from albilich.reports.describe import clip
+from albilich.reports.describe import clip, target_of
 from albilich.reports.markup import Child, el
 from albilich.reports.passages import count
 from albilich.reports.prose import printable
@@ -46,7 +46,7 @@ def _elapsed(scene: Scene, task: Lease) -> str:
 
 
 def _work(scene: Scene, task: Lease) -> Child:
-    return f"{words(task.duty)}: ", scene.say.ref(task.claim or task.target)
+    return f"{words(task.duty)}: ", scene.say.ref(task.claim or target_of(task))
 
 
 def brief(scene: Scene, task: Lease) -> Child:

@@ -3,6 +3,7 @@
 const region = document.querySelector("[data-region=main]");
 const canvas = () => region.querySelector(".canvas");
 const LEGIBLE = 0.66;
+const SKETCHY = 0.45; // On a narrow page, seeing all of the graph is worth smaller print.
 const ROOMY = 0.9; // The scale of a graph that cannot be read whole.
 let x = 0, y = 0, scale = 1;
 let moved = false; // Until the reader moves it, the camera follows a growing graph.
@@ -73,7 +74,7 @@ export function steady(redraw) {
   const [id, before] = anchor ? [anchor.hash.slice(1), offset(anchor)] : [];
   redraw();
   if (!canvas()) return;
-  if (!moved) return fit(LEGIBLE);
+  if (!moved) return fit(matchMedia("(max-width: 820px)").matches ? SKETCHY : LEGIBLE);
   const node = id && nodeOf(id);
   if (node) pan(...offset(node).map((after, axis) => before[axis] - after));
 }

@@ -6,9 +6,9 @@ import { session } from "./storage.js";
 const dialog = document.querySelector("dialog");
 const form = dialog.querySelector("form");
 const [about, label, preview, trouble] = [".about", "label", ".preview", ".trouble"].map((x) => form.querySelector(x));
-let order;
+const PATIENCE_MS = 200;
+let order, draft;
 
-const draft = ({ action, target }) => `${location.pathname} ${action} ${target}`;
 const body = () => JSON.stringify({ ...order, ...Object.fromEntries(new FormData(form)) });
 const typeset = debounced(async () => {
   try {
@@ -19,13 +19,13 @@ const typeset = debounced(async () => {
   }
 });
 
-// With no verb there is nothing to send: it is a refusal, or a receipt.
+// With no verb there is nothing to send: it is a wait, a refusal, or a receipt.
 function show({ html = "", asks = "", required = false, text = "", verb = "", refusal = "" }) {
   about.innerHTML = html;
   morph(preview, "");
   label.hidden = !asks;
   label.firstElementChild.textContent = asks;
-  Object.assign(form.text, { required, value: asks && (session[draft(order)] ?? text) });
+  Object.assign(form.text, { required, value: asks && (session[draft] ?? text) });
   Object.assign(form.send, { hidden: !verb, textContent: verb });
   form.cancel.textContent = verb ? "Cancel" : "Close";
   trouble.textContent = refusal;
@@ -36,13 +36,22 @@ function show({ html = "", asks = "", required = false, text = "", verb = "", re
 }
 
 export async function ask({ action, target }) {
-  const shown = await json(`dialog?${query({ action, target })}`).catch((error) => ({ refusal: error.message }));
-  order = { action, target, terms: shown.terms };
+  const asked = (order = { action, target });
+  let waited = false;
+  const timer = setTimeout(() => {
+    if ((waited = order === asked)) show({ html: '<p role="status">Getting this ready. Nothing has started.</p>' });
+  }, PATIENCE_MS);
+  const shown = await json(`dialog?${query(asked)}`).catch((error) => ({ refusal: error.message }));
+  clearTimeout(timer);
+  if (order !== asked || (waited && !dialog.open)) return;
+  order.terms = shown.terms;
+  // An edit of a text belongs to that version of it.
+  draft = `${location.pathname} ${action} ${target} ${shown.text}`;
   show(shown);
 }
 
 function edited() {
-  session[draft(order)] = form.text.value;
+  session[draft] = form.text.value;
   trouble.textContent = "";
   typeset();
 }
@@ -61,11 +70,11 @@ form.cancel.addEventListener("click", () => dialog.close());
 about.addEventListener("click", (event) => event.target.closest("a") && dialog.close());
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const sent = order;
+  const [sent, kept] = [order, draft];
   form.send.disabled = true;
   try {
     const { receipt } = await post("steer", body());
-    delete session[draft(sent)];
+    delete session[kept];
     if (order === sent) receipt ? show({ html: receipt }) : dialog.close();
   } catch (error) {
     trouble.textContent = error.message;
