@@ -63,7 +63,9 @@ def as_printed(text: str, items: Mapping[str, Item]) -> str:
         bare = match["command"] == "ref"
         return ", ".join((bare and items[key].number) or items[key].name.partition(" (")[0] for key in keys)
 
-    return _POINTER.sub(pointer, text)
+    # With its pointers gone, nothing may be left to show that the text is TeX, and that a tilde is a space.
+    tied = re.sub(r"(?<!\\)~", lambda tie: "\u00a0" if _POINTER.match(text, tie.end()) else "~", text)
+    return _POINTER.sub(pointer, tied)
 
 
 class Referee:
