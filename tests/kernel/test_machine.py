@@ -220,10 +220,15 @@ class Research(RuleBasedStateMachine):
             return
         before, on = player.standing(), self.target(player.state, random, o.Claim)
         cited = "" if on == o.ROOT else f" By [@{on}]."
-        kind = random.choice(["lemma", "lemma", "proof", "counterexample", "note", "explore", "ask"])
+        kind = random.choice(["lemma", "lemma", "proof", "counterexample", "note", "explore", "ask", "draft"])
         with suppress(AlbilichError):
             if kind == "lemma":
                 player.run.add(f"**Lemma.** {say('Fact')}\n\n*Proof.* {say('Argument')}{cited}", by="ann")
+            elif kind == "draft":
+                gap, theorem = f"**Lemma 1.** {say('Fact')}", f"**Theorem 2.** {say('Fact')}"
+                text = f"{gap}\n\n{theorem}\n\n*Proof.* {say('Argument')} By Lemma 1."
+                player.run.add(text, by="ann", kind="draft")
+                player.work(random, ["reader"])
             elif kind == "explore":
                 player.run.explore(say("Topic"))
             elif kind == "ask":
