@@ -67,8 +67,6 @@ def _outcome(state: State, verdict: Verdict) -> dict[str, Any]:
         "answer": verdict.route and verdict.route.answer,
         "route": verdict.route and verdict.route.id,
         "conditional_on": recalled(state, verdict.spine),
-        "papers_needed": {source.id: source.location for source in needed(state)},
-        "prior_work": msgspec.to_builtins(surveys(state)),
         "readings": [{"id": d.id, "text": d.text} for d in readings(state, verdict)],
         "contrary": list(verdict.contrary),
     }
@@ -77,12 +75,16 @@ def _outcome(state: State, verdict: Verdict) -> dict[str, Any]:
 def summary(state: State, texts: Texts, now: Activity) -> dict[str, Any]:
     audit = _audit(state, texts) if settings_of(state).manuscript else {}
     status, verdict, lifecycle = status_of(state), verdict_of(state), lifecycles(state)
+    literature = {
+        "papers_needed": {source.id: source.location for source in needed(state)},
+        "prior_work": msgspec.to_builtins(surveys(state)),
+    }
+    outcomes = {id: _outcome(state, each) | literature for id, each in verdicts_of(state).items()}
     return {
-        **_outcome(state, verdict),
+        **outcomes[verdict.question],
         "question": verdict.question,
         "questions": [
-            {"id": id, "text": state.the(o.Root, id).text, **_outcome(state, each)}
-            for id, each in verdicts_of(state).items()
+            {"id": id, "text": state.the(o.Root, id).text, **outcome} for id, outcome in outcomes.items()
         ],
         "deadlocked": deadlocks(state),
         "stop_reason": plan(state).stop_reason,
