@@ -1,6 +1,5 @@
 """The commands that change what a run is asked."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,8 @@ import click
 
 from albilich.cli.options import json_option, open_run, run_argument
 from albilich.cli.output import say, say_json
-from albilich.engine.problem import MAX_FILE, problem_from, read_problem
+from albilich.cli.start import piped_problem
+from albilich.engine.problem import read_problem
 from albilich.engine.run import Run
 from albilich.errors import AlbilichError
 
@@ -16,7 +16,7 @@ from albilich.errors import AlbilichError
 def _read(given: str) -> str:
     """A file, standard input, or the text itself."""
     if given == "-":
-        return problem_from(sys.stdin.buffer.read(MAX_FILE + 1), "Standard input")
+        return piped_problem()
     path = Path(given)
     if len(given) < 250 and "\n" not in given and path.is_file():
         return read_problem(path)

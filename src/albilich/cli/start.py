@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from albilich.engine.adding import UsersDraft
 
 
+def piped_problem() -> str:
+    return problem_from(sys.stdin.buffer.read(MAX_FILE + 1), "Standard input")
+
+
 def locate(given: Path, run_file: Path | None) -> tuple[str | None, Path]:
     """The problem's text, or None if a run was named, and the run's path."""
     if str(given) == "-":
-        return problem_from(sys.stdin.buffer.read(MAX_FILE + 1), "Standard input"), run_file or Path(
-            "problem.albilich"
-        )
+        return piped_problem(), run_file or Path("problem.albilich")
     if given.suffix == ".albilich" or is_database(given):
         if run_file and run_file.resolve() != given.resolve():
             raise AlbilichError(f"{given} is a run already, so --run has no meaning.")

@@ -12,6 +12,8 @@ from albilich.tex.paper import uncomment
 MAX_PROBLEM = 100_000
 """Characters. Every task is shown the whole problem."""
 MAX_FILE = 4 * MAX_PROBLEM + 4
+GIVEN = "Given in the problem"
+"""The location of what it grants."""
 
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TEX_GIVEN = re.compile(
@@ -146,6 +148,6 @@ def opening(text: str) -> list[o.Operation]:
     operations: list[o.Operation] = [o.Root(o.ROOT, text)]
     items = _given(text) if "given" in text.lower() else []
     for number, item in enumerate(filter(None, items), 1):
-        source = o.Source(f"given-{number}", item, "Given in the problem")
+        source = o.Source(f"given-{number}", item, GIVEN)
         operations += [source, o.Steering(f"steering-{number}", source.id, "grant")]
     return operations

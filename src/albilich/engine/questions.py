@@ -4,7 +4,7 @@ from typing import Any
 
 from albilich.engine.desk import Desk
 from albilich.engine.notation import touched
-from albilich.engine.problem import checked, opening
+from albilich.engine.problem import GIVEN, checked, opening
 from albilich.engine.steering import assumption, give
 from albilich.errors import AlbilichError
 from albilich.kernel import objects as o
@@ -12,8 +12,6 @@ from albilich.kernel.numbering import Numbering
 from albilich.kernel.state import State
 from albilich.kernel.status import status_of, withdrawn
 from albilich.planning.settings import settings_of
-
-GIVEN = "Given in the problem"
 
 
 def _givens(text: str) -> list[str]:

@@ -406,8 +406,7 @@ class State:
             # In format 1, the verdict on a quotation was on its source.
             quotation = None if view else self.quotation(review.on)
             if quotation and self.born[quotation.id] <= patch.base:
-                self.count(quotation.id, review.id, False)
-                self.acceptances.append((quotation.id, review.id, False))
+                self._record(quotation.id, review.id, False)
         for source in view.asked if view else ():
             if source in review.standard:
                 self.vouchers.setdefault(source, set()).add(patch.worker)
@@ -448,14 +447,17 @@ class State:
         if lenient:
             self.lenient.setdefault(id, set()).add(worker)
 
+    def _record(self, id: str, verdict: str, lenient: bool) -> None:
+        self.acceptances.append((id, verdict, lenient))
+        self.count(id, verdict, lenient)
+
     def _accept(self, verdict: o.Review | o.Integration, lenient: bool) -> None:
         id = verdict.on
         earlier = ((x, side.get(x, ())) for side in (self.closed, self.closed_aside) for x in verdict.closes)
         heard = {debt for debt, verdicts in earlier if any(x.on == id for x in verdicts)}
         again = id in self.accepted and not heard.issuperset(verdict.closes)
         self.accepted.setdefault(id, self.revision)
-        self.count(id, verdict.id, lenient)
-        self.acceptances.append((id, verdict.id, lenient))
+        self._record(id, verdict.id, lenient)
         for debt in verdict.closes:
             self.closed.setdefault(debt, []).append(verdict)
         own = self.owed.pop(id, [])
